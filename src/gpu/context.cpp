@@ -111,6 +111,7 @@ Context::Context(const DeviceOptions& options)
   device_ = open_device(chosen, options, shared_);
   queue_ = device_.GetQueue();
   info_ = describe(instance_, device_);
+  if (info_.is_software()) exit_guard_.emplace(instance_, queue_);
 }
 
 Context::Context(wgpu::Instance instance, wgpu::Device device, const DeviceOptions& options)

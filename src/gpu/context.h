@@ -8,10 +8,12 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "gpu/disk_cache.h"
+#include "gpu/exit_guard.h"
 #include "wgk/device_info.h"
 #include "wgk/device_options.h"
 
@@ -69,6 +71,7 @@ class Context {
   wgpu::Device device_;
   wgpu::Queue queue_;
   DeviceInfo info_;
+  std::optional<ExitGuard> exit_guard_;
   mutable std::atomic<bool> timed_waits_ = true;
 };
 
