@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from wgk import default_device
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -30,6 +32,23 @@ def wgk():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def has_f16():
+    """SwiftShader has not."""
+    return "shader-f16" in default_device().info.features
+
+
+@pytest.fixture(scope="session")
+def skip_without_f16(has_f16):
+    """Call it in a test; with a condition, it skips only if that holds."""
+
+    def skip(needed=True):
+        if needed and not has_f16:
+            pytest.skip("the adapter has no f16")
+
+    return skip
 
 
 @pytest.fixture(scope="session")

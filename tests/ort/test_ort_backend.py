@@ -27,14 +27,17 @@ FOLLOWS_ONLY = {
 }
 
 
+def element_types(graph):
+    return {value.type.tensor_type.elem_type for value in (graph.input[0], *graph.output)}
+
+
 def is_for_wgk(case):
     graph = case.model.graph
     if len(graph.node) != 1 or graph.node[0].op_type not in OPS or "expanded" in case.name:
         return False
     if graph.node[0].op_type == "Gemm" and len(graph.input[0].type.tensor_type.shape.dim) != 2:
         return False  # Allowed only after NEWEST_OPSET.
-    types = {value.type.tensor_type.elem_type for value in (graph.input[0], *graph.output)}
-    return types <= FLOATS or graph.node[0].op_type == "Shape"
+    return element_types(graph) <= FLOATS or graph.node[0].op_type == "Shape"
 
 
 with warnings.catch_warnings():
@@ -47,7 +50,8 @@ def test_every_op_has_cases():
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_onnx_s_data_and_the_cpu_provider_agree_with_wgk(case):
+def test_onnx_s_data_and_the_cpu_provider_agree_with_wgk(case, skip_without_f16):
+    skip_without_f16(onnx.TensorProto.FLOAT16 in element_types(case.model.graph))
     model = case.model
     model.opset_import[0].version = min(model.opset_import[0].version, NEWEST_OPSET)
     model.ir_version = min(model.ir_version, 11)

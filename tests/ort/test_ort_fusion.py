@@ -92,7 +92,8 @@ def test_clip_bounds_that_are_attributes_or_vary():
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 2e-5), (np.float16, 5e-3)])
-def test_the_blocks_of_the_three_networks_need_no_cpu(dtype, tolerance):
+def test_the_blocks_of_the_three_networks_need_no_cpu(dtype, tolerance, skip_without_f16):
+    skip_without_f16(dtype == np.float16)
     kind = "float" if dtype == np.float32 else "float16"
     weights = {
         "stem": normal(8, 3, 3, 3) / 5,

@@ -92,9 +92,8 @@ def test_activation_parameters():
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float16])
-def test_numbers_take_the_dtype_of_the_tensor(dtype):
-    if dtype == np.float16 and "shader-f16" not in wgk.default_device().info.features:
-        pytest.skip("the adapter has no f16")
+def test_numbers_take_the_dtype_of_the_tensor(dtype, skip_without_f16):
+    skip_without_f16(dtype == np.float16)
     x = np.array([[-1, 2], [3, 4]], dtype)
     assert_close(wgk.add(x, x[0]), x + x[0])
     assert_close(wgk.add(1, x), 1 + x)

@@ -9,8 +9,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def test_the_walk_through(tmp_path):
+def test_the_walk_through(tmp_path, skip_without_f16):
     """Runs each sh block, applies each diff, and saves each block that names a file."""
+    skip_without_f16()
     page = (ROOT / "docs/authoring.md").read_text()
     path = os.pathsep.join([str(ROOT / "build"), str(Path(sys.executable).parent), os.defpath])
     output, commands = "", set()

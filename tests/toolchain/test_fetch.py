@@ -78,7 +78,7 @@ def test_files_come_by_commit_into_the_hubs_cache(wgk, hub, tmp_path):
 
 
 def test_an_id_names_a_package_and_the_cache_serves_it(wgk, hub):
-    assert "3 passed" in wgk("test", f"{ID}@2").stdout
+    assert "2 passed" in wgk("test", f"{ID}@2", "--case", ".*f32").stdout
     assert "/resolve/v2/" in hub.requests[0][0]
     hub.requests.clear()
     wgk("verify", f"{ID}@{COMMIT}")

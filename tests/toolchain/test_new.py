@@ -9,9 +9,10 @@ NO_REFERENCE = {"name": "noise", "inputs": {"x": TENSOR}, "outputs": {"y": TENSO
 
 
 @pytest.mark.parametrize("op", ["com.example.Scale", "ai.onnx.RotaryEmbedding"])
-def test_a_new_package_passes_as_it_is(wgk, tmp_path, op):
+def test_a_new_package_passes_as_it_is(wgk, tmp_path, op, has_f16):
     wgk("new", op, tmp_path)
-    assert "5 passed, 0 failed" in wgk("test", tmp_path, "--all-variants").stdout
+    passes = 5 if has_f16 else 3
+    assert f"{passes} passed, 0 failed" in wgk("test", tmp_path, "--all-variants").stdout
     assert "1 passed, 0 failed" in wgk("bench", tmp_path).stdout
     assert wgk("verify", tmp_path).stderr == ""
 

@@ -90,7 +90,7 @@ def test_packing_again_replaces_only_its_own_files(wgk, source, packed):
     wgk("pack", source.folder, repo)
     assert [file.name for file in packed.glob("*.jinja")] == ["shaders-main.wgsl.jinja"]
     assert (packed / "notes.txt").read_text() == "mine"
-    assert "3 passed" in wgk("test", repo).stdout
+    assert "2 passed" in wgk("test", repo, "--case", ".*f32").stdout
     card = (repo / "README.md").read_text()
     assert "\n\\<b\\>Scales" in card
 
