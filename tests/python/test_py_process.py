@@ -40,6 +40,7 @@ def test_threads_share_a_device():
 def test_a_wait_releases_the_gil_and_yields_to_ctrl_c(python):
     # The timer's thread can run only if the GIL is free.
     script = """
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     long_work.replay()
     start = time.monotonic()
     try:
