@@ -34,6 +34,7 @@ std::optional<Reference> make_reference(std::string_view op_id, const Operands& 
       {"com.microsoft.FusedConv", fused_conv},
       {"ai.onnx.RotaryEmbedding", rotary_embedding},
       {"com.microsoft.VarlenCausalConvWithState", varlen_causal_conv},
+      {"wgk.ExpandDepthwise", expand_depthwise},
   };
   const auto found = references.find(op_id);
   if (found == references.end()) return elementwise_reference(op_id, operands);

@@ -63,6 +63,7 @@ inline double at(const HostTensor& tensor, int64_t index) {
 
 // In references/, a file an op.
 Reference average_pool(const Operands& operands);
+Reference expand_depthwise(const Operands& operands);
 Reference fused_conv(const Operands& operands);
 Reference gemm(const Operands& operands);
 Reference global_average_pool(const Operands& operands);

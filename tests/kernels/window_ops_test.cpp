@@ -10,8 +10,8 @@ namespace {
 
 /// Spatial sizes and window attributes that fit together.
 struct Geometry {
-  Geometry(Draw& draw, int64_t widest_kernel) {
-    const int64_t axes = draw.between(1, 3);
+  Geometry(Draw& draw, int64_t widest_kernel, int64_t axes = 0, int64_t room = 36) {
+    if (axes == 0) axes = draw.between(1, 3);
     const bool pointwise = draw.one_in(5);
     const std::string mode = draw.among({"NOTSET", "NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"});
     Shape strides;
@@ -27,7 +27,7 @@ struct Geometry {
         pads[axes + axis] = draw.between(0, span);
       }
       const int64_t least = mode.starts_with("SAME") ? 1 : span - pads[axis] - pads[axes + axis];
-      const int64_t size = std::max<int64_t>(least, 1) + draw.between(0, 36 / (axes * axes));
+      const int64_t size = std::max<int64_t>(least, 1) + draw.between(0, room / (axes * axes));
       input.push_back(draw.one_in(2) ? (size + 7) / 8 * 8 : size);  // Whole packs, often.
     }
     attributes = Json::object({{"auto_pad", mode},
@@ -87,6 +87,30 @@ Json random_conv(Draw& draw, DType dtype) {
                        {"outputs", Json::object({{"y", output_of(dtype, output)}})}});
 }
 
+Json random_expand_depthwise(Draw& draw, DType dtype) {
+  Geometry geometry(draw, 3, /*axes=*/2, /*room=*/96);
+  const int64_t batch = draw.between(1, 3);
+  const int64_t channels = draw.among({4, 8, 12, 40});
+  const int64_t filters = draw.among({1, 6, 17, 48});
+  Json inputs =
+      Json::object({{"x", draw.tensor(dtype, geometry.input_shape(batch, channels))},
+                    {"expandW", draw.tensor(dtype, {filters, channels, 1, 1}, 0.3)},
+                    {"w", draw.tensor(dtype, Geometry::joined({filters, 1}, geometry.kernel))}});
+  if (draw.one_in(2)) inputs.add("expandBias", draw.tensor(dtype, {filters}));
+  if (draw.one_in(2)) inputs.add("bias", draw.tensor(dtype, {filters}));
+  Json attributes = Json::object({{"activation", draw.among({"Relu", "Sigmoid", "HardSwish"})}});
+  for (const Json& attribute : geometry.attributes.members()) {
+    if (attribute.key() != "kernel_shape") attributes.add(attribute.key(), attribute);
+  }
+  return Json::object(
+      {{"attrs", attributes},
+       {"tunables", Json::object({{"PIXELS", draw.among({0, 1, 2, 4})},
+                                  {"BLOCK", draw.among({0, 3})},
+                                  {"SHARES", draw.among({0, 1, 2})}})},
+       {"inputs", inputs},
+       {"outputs", Json::object({{"y", output_of(dtype, geometry.output_shape(batch, filters))}})}});
+}
+
 Json random_pool(Draw& draw, DType dtype, const Json& extra_attributes, double scale = 1) {
   Geometry geometry(draw, draw.among({3, 12}));
   geometry.attributes.add("ceil_mode", draw.between(0, 1));
@@ -127,6 +151,10 @@ Json random_gemm(Draw& draw, DType dtype) {
 }
 
 TEST(RandomCases, FusedConv) { check_random_cases("com.microsoft.FusedConv", 32, random_conv); }
+
+TEST(RandomCases, ExpandDepthwise) {
+  check_random_cases("wgk.ExpandDepthwise", 24, random_expand_depthwise);
+}
 
 TEST(RandomCases, Gemm) { check_random_cases("ai.onnx.Gemm", 20, random_gemm); }
 

@@ -16,6 +16,7 @@ def offsets(*values):
 
 CONV = "com.microsoft.FusedConv"
 CAUSAL = "com.microsoft.VarlenCausalConvWithState"
+EXPAND = "wgk.ExpandDepthwise"
 GEMM = "ai.onnx.Gemm"
 POOL = "ai.onnx.LpPool"
 ROTARY = "ai.onnx.RotaryEmbedding"
@@ -28,6 +29,7 @@ POSSIBLE = {
         "cumulativeSequenceLengthT": offsets(0, 2, 5),
         "initialStateT": ones(2, 4, 2),
     },
+    EXPAND: {"x": ones(1, 4, 5, 5), "expandW": ones(6, 4, 1, 1), "w": ones(6, 1, 3, 3)},
     GEMM: {"a": ones(2, 3), "b": ones(3, 4)},
     POOL: {"x": ones(1, 2, 5, 5), "kernel_shape": [2, 2]},
     ROTARY: {"x": ones(1, 2, 2, 8), "cos": ones(6, 4), "sin": ones(6, 4), "positionIds": [[0, 5]]},
@@ -51,6 +53,23 @@ CHANGES = [
     (CAUSAL, {"dilation": 2}, "[2, 4, 4], got [2, 4, 2]"),
     (CAUSAL, {"weightT": ones(3, 1, 3)}, "weightT must have the shape [4, 1, taps]"),
     (CAUSAL, {"state_update_capacity": 2}, "captureCountT must be given"),
+    (EXPAND, {"w": ones(6, 2, 3, 3)}, "w must be depthwise"),
+    (EXPAND, {"expandW": ones(5, 4, 1, 1)}, "expandW must have the shape [6, 4, 1, 1]"),
+    (EXPAND, {"expandBias": ones(4)}, "expandBias must have the shape [6], got [4]"),
+    (EXPAND, {"bias": ones(4)}, "bias must have the shape [6], got [4]"),
+    (EXPAND, {"dilations": [3, 1]}, "spans [7, 3], which does not fit in the input [5, 5]"),
+    (EXPAND, {"x": ones(1, 3, 5, 5), "expandW": ones(6, 3, 1, 1)}, "a multiple of 4 channels"),
+    (EXPAND, {"x": ones(1, 4, 4, 2000)}, "3 rows of 2000 pixels do not fit"),
+    (
+        EXPAND,
+        {
+            "x": ones(64, 256, 3, 3),
+            "expandW": ones(512, 256, 1, 1),
+            "w": ones(512, 1, 3, 3),
+            "only_if_faster": 1,
+        },
+        "two calls of FusedConv would be faster",
+    ),
     (GEMM, {"transB": 1}, "differ in their inner dimension"),
     (GEMM, {"bias": ones(3)}, "bias must broadcast to [2, 4], got the shape [3]"),
     (POOL, {"p": 0}, "p must be a positive number"),
