@@ -12,10 +12,11 @@
 namespace wgk::ort {
 
 struct Op {
-  explicit Op(Kernel loaded, const DeviceInfo& device);
+  Op(Kernel loaded, const DeviceInfo& device, bool is_bundled);
 
   Kernel kernel;
   plan::Planner planner;  ///< For asking about a call without compiling anything.
+  bool bundled;
 };
 
 class Catalog {

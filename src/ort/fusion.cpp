@@ -5,6 +5,8 @@
 #include <limits>
 #include <map>
 
+#include "ort/expansion.h"
+
 namespace wgk::ort {
 namespace {
 
@@ -72,6 +74,7 @@ class Fuser {
     if (step.op_id == "ai.onnx.Mul") fuse_silu(step);
     if (step.op_id == "ai.onnx.Add") fuse_residual(step);
     if (auto activation = as_activation(step, model_)) fuse_activation(step, *activation);
+    if (step.op_id == kFusedConv) fuse_expansion(step);
     for (const Operand& output : step.outputs) producers_[output.value] = steps_.size();
     steps_.emplace_back(std::move(step));
   }
@@ -152,6 +155,16 @@ class Fuser {
       fused.call.attributes.push_back({"activation_params", activation.parameters});
     }
     absorb(*conv, step, std::move(fused));
+  }
+
+  /// Only once the step has its activation: before that, an Add or one may yet follow.
+  void fuse_expansion(Step& conv) {
+    if (!find_named(conv.call.attributes, "activation")) return;
+    std::optional<Step>* first = sole_source(*find_named(conv.inputs, "x"), kFusedConv);
+    if (first == nullptr) return;
+    if (auto fused = as_expand_depthwise(**first, conv, model_, catalog_)) {
+      absorb(*first, conv, std::move(*fused));
+    }
   }
 
   const Model& model_;

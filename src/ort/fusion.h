@@ -8,8 +8,9 @@
 
 namespace wgk::ort {
 
-/// Turns x * Sigmoid(x) into QuickGelu, and folds into each convolution the Add and the activation
-/// that follow it. The values named in `outputs` still get computed.
+/// Turns x * Sigmoid(x) into QuickGelu, folds into each convolution the Add and the activation that
+/// follow it, and joins 1x1 convolutions to depthwise ones. The values named in `outputs` still get
+/// computed.
 std::vector<Step> fuse(std::vector<Step> steps, const std::vector<std::string>& outputs,
                        const Model& model, Catalog& catalog);
 

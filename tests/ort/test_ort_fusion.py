@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from ort_support import check, model, normal, ops, session
 
+KERNELS = Path(__file__).resolve().parents[2] / "kernels"
 W = normal(4, 4, 1, 1)
 X = normal(2, 4, 5, 6)
 IMAGE = "float[2, 4, 5, 6]"
@@ -71,6 +74,87 @@ def test_a_residual_that_turns_out_to_broadcast_is_added_on_its_own():
     for x, z in ((X, X[:1]), (X[:1], X)):
         check(ours, serialized, x=x, z=z)
         assert ops(ours) == ["FusedConv", "Add", "Relu"]
+
+
+def inverted_residual(first="Conv(x, expand, shift)", second="", middle="Relu(a)", outputs="y"):
+    """A 1x1 convolution of 8 channels to 12, and a depthwise one."""
+    declared = ", ".join(f"float[?, ?, ?, ?] {name}" for name in outputs.split())
+    text = f"""(float[n, 8, h, w] x) => ({declared}) {{
+        a = {first} b = {middle} {second or "c = Conv<group = 12>(b, depthwise)"} y = Relu(c) }}"""
+    weights = {
+        "expand": normal(12, 8, 1, 1),
+        "grouped": normal(12, 4, 1, 1),
+        "wide": normal(12, 8, 1, 3),
+        "shift": normal(12),
+        "depthwise": normal(12, 1, 3, 3),
+        "doubling": normal(24, 1, 3, 3),
+    }
+    return model(text, **{name: value for name, value in weights.items() if name in text})
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {},
+        {"first": "Conv<kernel_shape = [1, 1], pads = [0, 0, 0, 0]>(x, expand)"},
+        {"second": "c = Conv<group = 12, strides = [2, 1], pads = [1, 0, 2, 1]>(b, depthwise)"},
+        {"second": 'c = Conv<group = 12, auto_pad = "SAME_LOWER">(b, depthwise, shift)'},
+    ],
+)
+def test_a_1x1_convolution_joins_the_depthwise_one_after_it(parts):
+    serialized = inverted_residual(**parts)
+    ours = session(serialized)
+    check(ours, serialized, x=normal(2, 8, 9, 10))
+    assert ops(ours) == ["ExpandDepthwise+Relu"]
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"outputs": "y b"},
+        {"middle": "Tanh(a)"},
+        {"first": "Conv<strides = [2, 2]>(x, expand)"},
+        {"first": "Conv<pads = [0, 1, 0, 1]>(x, expand, shift)"},
+        {"first": "Conv<group = 2>(x, grouped)"},
+        {"first": "Conv(x, wide)"},
+        {"second": "c = Conv<group = 12>(b, doubling)"},
+        {"second": "d = Conv<group = 12, pads = [1, 1, 1, 1]>(b, depthwise) c = Add(d, b)"},
+    ],
+)
+def test_other_pairs_of_convolutions_stay_apart(parts):
+    serialized = inverted_residual(**parts)
+    ours = session(serialized)
+    check(ours, serialized, x=normal(2, 8, 9, 10))
+    assert [op.partition("+")[0] for op in ops(ours)] == ["FusedConv"] * 2
+
+
+def test_activations_that_differ_in_a_bound_keep_a_pair_apart():
+    serialized = model(
+        f"""({IMAGE} x) => ({IMAGE} y) {{
+            a = Conv(x, w) b = Clip(a, low)
+            c = Conv<group = 4, pads = [1, 1, 1, 1]>(b, depthwise) y = Clip(c, low, high) }}""",
+        w=W,
+        depthwise=normal(4, 1, 3, 3),
+        **BOUNDS,
+    )
+    ours = session(serialized)
+    check(ours, serialized, x=X)
+    assert ops(ours) == ["FusedConv+Clip"] * 2
+
+
+def test_a_pair_runs_apart_for_an_image_too_wide_to_join_it():
+    serialized = inverted_residual()
+    ours = session(serialized)
+    for width, expected in ((2000, ["FusedConv+Relu"] * 2), (20, ["ExpandDepthwise+Relu"])):
+        check(ours, serialized, x=normal(1, 8, 4, width))
+        assert ops(ours) == expected
+
+
+def test_a_fused_conv_of_the_user_s_own_is_not_passed_over():
+    serialized = inverted_residual()
+    ours = session(serialized, packages=[KERNELS / "com.microsoft.FusedConv"])
+    check(ours, serialized, x=normal(2, 8, 9, 10))
+    assert ops(ours) == ["FusedConv+Relu"] * 2
 
 
 def test_clip_bounds_that_are_attributes_or_vary():
