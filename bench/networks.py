@@ -21,6 +21,7 @@ from compare import PEER_ENVIRONMENT
 from networks_worker import SIDES, Case
 
 ROOT = Path(__file__).resolve().parent.parent
+ROUNDS = 5  # The sides take turns, so that a slow spell of the machine hits neither alone.
 Row = dict[str, Any]
 
 
@@ -84,9 +85,13 @@ def measure(cases: list[Case], arguments: argparse.Namespace) -> dict[Case, dict
     for (case, side), step in prepared.items():
         collect(case, side, step)
     detailed = arguments.profile or arguments.json is not None
+    for _ in range(ROUNDS):
+        for (case, side), process in processes.items():
+            if "error" not in results[case][side]:  # Its process may have died.
+                collect(case, side, process.submit(worker.measure))
     for (case, side), process in processes.items():
-        if "error" not in results[case][side]:  # Its process may have died.
-            collect(case, side, process.submit(worker.measure, detailed))
+        if "error" not in results[case][side]:
+            collect(case, side, process.submit(worker.conclude, detailed))
     with ThreadPoolExecutor(len(processes)) as threads:
         threads.map(ProcessPoolExecutor.shutdown, processes.values())
     for case, process in fresh.items():

@@ -5,6 +5,7 @@ import importlib.util
 import math
 import statistics
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -119,6 +120,7 @@ class Side:
     def __init__(self, case: Case, side: str, library: Path) -> None:
         self.case = case
         self.ours = side == "wgk"
+        self.rounds: defaultdict[str, list[float]] = defaultdict(list)
         self.images = case.images()
         self.expected = np.load(case.file(".npy"))
         self.logits = np.zeros(self.expected.shape, self.images.dtype)
@@ -176,14 +178,23 @@ def prepare(case: Case, side: str, library: Path) -> dict[str, Any]:
     }
 
 
-def measure(detailed: bool) -> dict[str, Any]:
+def measure() -> dict[str, Any]:
+    """Times one more round, and gives the medians of the rounds so far."""
     side = Side.current
-    row: dict[str, Any] = {"resident_ms": 1e3 * _seconds_each(side.launch, side.read)}
+    side.rounds["resident_ms"].append(1e3 * _seconds_each(side.launch, side.read))
+    if side.case.batch == 1:
+        side.rounds["numpy_ms"].append(1e3 * _seconds_each(side.numpy_to_numpy, lambda: None))
+    medians = {figure: statistics.median(times) for figure, times in side.rounds.items()}
+    return medians | {"rounds": dict(side.rounds)}
+
+
+def conclude(detailed: bool) -> dict[str, Any]:
+    """Checks the logits, and with `detailed` takes wgk's profile."""
+    side = Side.current
+    row: dict[str, Any] = {}
     if side.ours and detailed:
         (row["partition"],) = _wgk_ort().report(side.session, timed=True)["partitions"]
         row["profile"] = _wgk_ort().profile(side.session)
-    if side.case.batch == 1:
-        row["numpy_ms"] = 1e3 * _seconds_each(side.numpy_to_numpy, lambda: None)
     error = float(np.max([side.error(side.through_binding), side.error(side.numpy_to_numpy)]))
     if not error <= TOLERANCES[side.case.dtype]:
         row["wrong"] = f"its logits are off by {error:.2g} of the largest"
