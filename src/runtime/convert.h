@@ -1,4 +1,4 @@
-// Copies between the forms in which a buffer can hold one dtype.
+// Copies on the GPU, also between the forms in which a buffer can hold one dtype.
 #pragma once
 
 #include "runtime/state.h"

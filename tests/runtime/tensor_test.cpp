@@ -1,6 +1,8 @@
 // Tensors of every dtype and form, to the GPU and back.
 #include <rapidcheck/gtest.h>
 
+#include <numeric>
+
 #include "runtime/support.h"
 
 namespace wgk::test {
@@ -19,6 +21,17 @@ void expect_round_trips(const Device& gpu) {
     copy.copy_from(tensor);
     RC_ASSERT(copy.read<T>() == values);
   }));
+}
+
+TEST_F(TensorData, LargeCopiesAreExactWithOrWithoutWholePacks) {
+  for (const size_t count : {300'000, 300'001}) {
+    std::vector<uint32_t> values(count);
+    std::iota(values.begin(), values.end(), 0x7f800000U);  // As floats, these would be NaNs.
+    const Tensor source = upload_list(gpu, values);
+    const Tensor copy = gpu.zeros(source.dtype(), source.shape());
+    copy.copy_from(source);
+    EXPECT_TRUE(copy.read<uint32_t>() == values);
+  }
 }
 
 TEST_F(TensorData, AnyValuesComeBackAsTheyWent) {
