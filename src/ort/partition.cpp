@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "base/statistics.h"
-#include "runtime/recording.h"
+#include "runtime/rehearsal.h"
 #include "runtime/state.h"
 
 namespace wgk::ort {
 namespace {
 
 constexpr size_t kTimedRuns = 9;
+constexpr auto kUnobserved = [](const auto&...) {};
 
 std::vector<double> medians(const std::vector<std::vector<double>>& runs) {
   std::vector<double> result;
@@ -49,9 +50,12 @@ std::shared_ptr<const Partition::Plan> Partition::plan_for(const std::vector<Pla
   for (size_t i = 0; i < inputs.size(); ++i) {
     plan->inputs[i].tensor = device_->zeros(inputs[i].dtype.value(), inputs[i].shape);
   }
-  plan->graph = device_->record([&] {
+  const auto& state = runtime::Access::state(*device_);
+  const auto calls = [&] {
     plan->outputs = program_.execute(plan->inputs, std::bind_front(&Trace::add, &plan->trace));
-  });
+  };
+  plan->graph = runtime::Recording::of(
+      state, calls, runtime::rehearse(*state, [&] { program_.execute(plan->inputs, kUnobserved); }));
   ++plans_made_;
   return plans_.put(std::move(key), plan);
 }
@@ -62,7 +66,7 @@ void Partition::run(const std::vector<Place>& inputs, const OutputFor& output_fo
   for (size_t i = 0; i < inputs.size(); ++i) {
     memory_.load(inputs[i], device_, latest_->inputs[i].tensor);
   }
-  runtime::Access::recording(*latest_->graph).replay(gpu::Start::Early);
+  latest_->graph->replay(gpu::Start::Early);
   for (size_t i = 0; i < latest_->outputs.size(); ++i) {
     const Tensor& output = latest_->outputs[i];
     memory_.store(output, device_, output_for(i, output.shape()));
@@ -73,12 +77,11 @@ std::vector<double> Partition::time(const Plan& plan) const {
   gpu::Gpu& gpu = runtime::Access::state(*device_)->gpu;
   // The calls are timed in their order, so that each finds the caches as it does in a run.
   const auto timed_run = [&](const std::function<void()>& mark) {
-    const auto unmarked = [](const auto&...) {};
-    program_.execute(plan.inputs, unmarked);  // Wakes the GPU.
+    program_.execute(plan.inputs, kUnobserved);  // Wakes the GPU.
     mark();
     mark();
     program_.execute(plan.inputs, [&](const auto&...) { mark(); });
-    program_.execute(plan.inputs, unmarked);
+    program_.execute(plan.inputs, kUnobserved);
     mark();
   };
   std::vector<std::vector<double>> runs(kTimedRuns);

@@ -9,6 +9,7 @@
 #include "base/lru.h"
 #include "ort/memory.h"
 #include "ort/trace.h"
+#include "runtime/recording.h"
 
 namespace wgk::ort {
 
@@ -29,7 +30,7 @@ class Partition {
   struct Plan {
     std::vector<Slot> inputs;
     std::vector<Tensor> outputs;
-    std::optional<Graph> graph;
+    std::shared_ptr<const runtime::Recording> graph;
     Trace trace;
   };
 

@@ -39,7 +39,7 @@ class Launch {
       if (!buffers_[i] && plan_.resource(i).bound) buffers_[i] = fresh(i);
       if (buffers_[i]) stream_.use(buffers_[i]);
     }
-    stream_.add(work());
+    if (!stream_.is_dry()) stream_.add(work());
     finish_outputs();
     return std::move(results_);
   }

@@ -5,12 +5,12 @@
 namespace wgk::runtime {
 namespace {
 
-thread_local Recording* current_recording = nullptr;
+thread_local Stream* current_recording = nullptr;
 
 }  // namespace
 
 Stream* recording_on(const DeviceState& device) {
-  Recording* recording = current_recording;
+  Stream* recording = current_recording;
   return recording != nullptr && &recording->device() == &device ? recording : nullptr;
 }
 
@@ -20,11 +20,9 @@ void refuse_while_recording(const DeviceState& device, std::string_view action) 
   }
 }
 
-std::shared_ptr<const Recording> Recording::of(std::shared_ptr<DeviceState> device,
-                                               const std::function<void()>& calls) {
+void divert_to(Stream& stream, const std::function<void()>& calls) {
   if (current_recording != nullptr) throw RequestError("this thread is already recording a graph");
-  const auto recording = std::make_shared<Recording>(std::move(device));
-  current_recording = recording.get();
+  current_recording = &stream;
   try {
     calls();
   } catch (...) {
@@ -32,14 +30,25 @@ std::shared_ptr<const Recording> Recording::of(std::shared_ptr<DeviceState> devi
     throw;
   }
   current_recording = nullptr;
+}
+
+std::shared_ptr<const Recording> Recording::of(std::shared_ptr<DeviceState> device,
+                                               const std::function<void()>& calls,
+                                               std::vector<uint64_t> sizes) {
+  const auto recording = std::make_shared<Recording>(std::move(device), std::move(sizes));
+  divert_to(*recording, calls);
   recording->finish();
   return recording;
 }
 
 gpu::LeaseRef Recording::allocate(uint64_t bytes) {
+  const bool rehearsed = allocations_ < sizes_.size();
+  if (rehearsed) bytes = std::max(bytes, sizes_[allocations_++]);
+  // After a rehearsal, a larger buffer is wanted for something else. 256 bytes are its rounding.
+  const uint64_t largest = rehearsed ? bytes + 256 : largest_reused_for(bytes);
   // A buffer that only this recording holds belonged to a result that was dropped.
   for (auto it = own_buffers_.lower_bound(bytes); it != own_buffers_.end(); ++it) {
-    if (it->first > 32 * bytes + 256) break;  // A tiny result would block a large one's buffer.
+    if (it->first > largest) break;
     const gpu::LeaseRef& lease = leases_.at(it->second);
     if (lease.use_count() == 1) return lease;
   }

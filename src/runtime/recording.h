@@ -11,13 +11,21 @@
 
 namespace wgk::runtime {
 
+/// Makes the calls with `stream` as this thread's recording.
+void divert_to(Stream& stream, const std::function<void()>& calls);
+
+/// A tiny result would block a larger dead buffer.
+inline uint64_t largest_reused_for(uint64_t bytes) { return 32 * bytes + 256; }
+
 class Recording final : public Stream {
  public:
+  /// `sizes` are what `rehearse` gave for the same calls, if it was asked.
   static std::shared_ptr<const Recording> of(std::shared_ptr<DeviceState> device,
-                                             const std::function<void()>& calls);
+                                             const std::function<void()>& calls,
+                                             std::vector<uint64_t> sizes = {});
 
-  explicit Recording(std::shared_ptr<DeviceState> device)
-      : Stream(*device), device_(std::move(device)) {}
+  Recording(std::shared_ptr<DeviceState> device, std::vector<uint64_t> sizes)
+      : Stream(*device), device_(std::move(device)), sizes_(std::move(sizes)) {}
 
   void replay(gpu::Start start) const;
 
@@ -44,6 +52,8 @@ class Recording final : public Stream {
   std::vector<gpu::WorkRef> works_;
   std::unordered_map<uint64_t, gpu::LeaseRef> leases_;  // All the memory that the works use.
   std::multimap<uint64_t, uint64_t> own_buffers_;       // Capacity to id, of those made here.
+  std::vector<uint64_t> sizes_;
+  size_t allocations_ = 0;
 
   std::vector<Check> checks_;
   // By storage id. Weak, so that a dropped result frees its buffer for the next one.

@@ -111,7 +111,6 @@ struct Access {
     return device.handle_->state;
   }
   static KernelState& state(const Kernel& kernel) { return *kernel.state_; }
-  static const Recording& recording(const Graph& graph) { return *graph.recording_; }
 
   static Tensor tensor(std::shared_ptr<Storage> storage, Shape shape);
   static Device device(std::shared_ptr<DeviceState> state);

@@ -20,6 +20,8 @@ class Stream {
   virtual gpu::LeaseRef allocate(uint64_t bytes) { return device_.gpu.allocate(bytes); }
   /// Says that queued work uses this memory.
   virtual void use(const gpu::LeaseRef& /*lease*/) {}
+  /// Whether it only wants to know what calls allocate, and not their work.
+  virtual bool is_dry() const { return false; }
   virtual void add(gpu::WorkRef work) { device_.gpu.enqueue(std::move(work)); }
 
   /// Sees to it that the plan's shaders are compiled, and `packed` made, before its work runs.

@@ -122,6 +122,20 @@ def test_intermediates_share_memory_and_a_session_gives_all_back(open_device):
     assert live_bytes() == before
 
 
+def test_intermediates_that_grow_leave_no_smaller_buffers_behind(open_device):
+    channels = range(4, 28, 2)
+    chain = " ".join(f"v{n + 2} = Conv(v{n}, w{n})" for n in channels)
+    weights = {f"w{n}": normal(n + 2, n, 1) / 4 for n in channels}
+    serialized = model(
+        f"(float[1, 4, 4096] v4) => (float[1, 28, 4096] v28) {{ {chain} }}", **weights
+    )
+    before = wgk.ort.report(open_device)["device"]["live_bytes"]
+    ours = session(serialized)
+    check(ours, serialized, v4=normal(1, 4, 4096))
+    report = wgk.ort.report(ours)
+    assert report["device"]["live_bytes"] - before < 2 * report["partitions"][0]["activation_bytes"]
+
+
 def test_the_profile_times_each_call():
     ours = session(NETWORK)
     with pytest.raises(ValueError, match="nothing to profile"):
