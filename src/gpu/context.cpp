@@ -18,6 +18,7 @@ namespace {
 using Shared = Context::Shared;
 
 constexpr std::chrono::microseconds kPollInterval{20};
+constexpr std::chrono::milliseconds kSpinTime{1};
 
 std::vector<wgpu::FeatureName> wanted_features(const wgpu::Adapter& adapter,
                                                std::vector<std::string> disabled) {
@@ -137,7 +138,16 @@ void Context::settle(wgpu::Future future) const {
   while (!poll(future)) continue;
 }
 
+void Context::spin(wgpu::Future future) const {
+  const auto end = std::chrono::steady_clock::now() + kSpinTime;
+  while (instance_.WaitAny(future, 0) != wgpu::WaitStatus::Success &&
+         std::chrono::steady_clock::now() < end) {
+  }
+}
+
 void Context::wait(wgpu::Future future) const {
+  // Sleeping and waking would add a tenth to a short run. A software adapter needs the core.
+  if (!info_.is_software()) spin(future);
   while (!poll(future)) {
     throw_if_lost();
     on_wait();

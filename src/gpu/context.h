@@ -64,6 +64,7 @@ class Context {
  private:
   void throw_if_lost() const;
   bool poll(wgpu::Future future) const;
+  void spin(wgpu::Future future) const;
 
   std::shared_ptr<Shared> shared_;
   std::function<void()> on_wait_;

@@ -54,8 +54,9 @@ std::shared_ptr<const Partition::Plan> Partition::plan_for(const std::vector<Pla
   const auto calls = [&] {
     plan->outputs = program_.execute(plan->inputs, std::bind_front(&Trace::add, &plan->trace));
   };
-  plan->graph = runtime::Recording::of(
-      state, calls, runtime::rehearse(*state, [&] { program_.execute(plan->inputs, kUnobserved); }));
+  plan->graph = runtime::Recording::of(state, calls, runtime::rehearse(*state, [&] {
+                                         program_.execute(plan->inputs, kUnobserved);
+                                       }));
   ++plans_made_;
   return plans_.put(std::move(key), plan);
 }

@@ -48,8 +48,8 @@ class Rehearsal final : public Stream {
     };
     size_t best = buffers_.size();
     for (size_t i = 0; i < buffers_.size(); ++i) {
-      const bool usable =
-          buffers_[i].placeholder.use_count() == 1 && buffers_[i].bytes <= largest_reused_for(bytes);
+      const bool usable = buffers_[i].placeholder.use_count() == 1 &&
+                          buffers_[i].bytes <= largest_reused_for(bytes);
       if (usable && (best == buffers_.size() || misfit(i) < misfit(best))) best = i;
     }
     return best;

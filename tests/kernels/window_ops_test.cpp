@@ -108,7 +108,8 @@ Json random_expand_depthwise(Draw& draw, DType dtype) {
                                   {"BLOCK", draw.among({0, 3})},
                                   {"SHARES", draw.among({0, 1, 2})}})},
        {"inputs", inputs},
-       {"outputs", Json::object({{"y", output_of(dtype, geometry.output_shape(batch, filters))}})}});
+       {"outputs",
+        Json::object({{"y", output_of(dtype, geometry.output_shape(batch, filters))}})}});
 }
 
 Json random_pool(Draw& draw, DType dtype, const Json& extra_attributes, double scale = 1) {

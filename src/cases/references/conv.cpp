@@ -84,9 +84,9 @@ Reference expand_depthwise(const Operands& operands) {
     });
     return activate(sum);
   };
-  reference.flops = 2.0 * static_cast<double>(x->shape[0] * filters) *
-                    static_cast<double>(channels * window.input_plane() +
-                                        window.taps() * window.output_plane());
+  reference.flops =
+      2.0 * static_cast<double>(x->shape[0] * filters) *
+      static_cast<double>(channels * window.input_plane() + window.taps() * window.output_plane());
   return reference;
 }
 
