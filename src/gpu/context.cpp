@@ -138,6 +138,12 @@ void Context::settle(wgpu::Future future) const {
   while (!poll(future)) continue;
 }
 
+void Context::count_waiting(std::chrono::nanoseconds time) const {
+  if (std::chrono::nanoseconds(waited_nanoseconds_ += time.count()) < kWaitSlice) return;
+  waited_nanoseconds_ = 0;
+  on_wait();
+}
+
 void Context::spin(wgpu::Future future) const {
   const auto end = std::chrono::steady_clock::now() + kSpinTime;
   while (instance_.WaitAny(future, 0) != wgpu::WaitStatus::Success &&
@@ -146,11 +152,14 @@ void Context::spin(wgpu::Future future) const {
 }
 
 void Context::wait(wgpu::Future future) const {
+  auto since = std::chrono::steady_clock::now();
   // Sleeping and waking would add a tenth to a short run. A software adapter needs the core.
   if (!info_.is_software()) spin(future);
-  while (!poll(future)) {
-    throw_if_lost();
-    on_wait();
+  for (bool done = false; !done;) {
+    done = poll(future);
+    if (!done) throw_if_lost();
+    const auto now = std::chrono::steady_clock::now();
+    count_waiting(now - std::exchange(since, now));
   }
   throw_if_failed();
 }

@@ -65,6 +65,8 @@ class Context {
   void throw_if_lost() const;
   bool poll(wgpu::Future future) const;
   void spin(wgpu::Future future) const;
+  /// Calls on_wait for each slice of waiting. On a fast GPU, a long wait is many short ones.
+  void count_waiting(std::chrono::nanoseconds time) const;
 
   std::shared_ptr<Shared> shared_;
   std::function<void()> on_wait_;
@@ -74,6 +76,7 @@ class Context {
   DeviceInfo info_;
   std::optional<ExitGuard> exit_guard_;
   mutable std::atomic<bool> timed_waits_ = true;
+  mutable std::atomic<int64_t> waited_nanoseconds_ = 0;
 };
 
 }  // namespace wgk::gpu

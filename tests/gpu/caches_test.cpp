@@ -53,7 +53,6 @@ TEST(BufferPool, WhatItDropsGoesBackToTheSystemEvenIfEverySubmissionIsWaitedFor)
 TEST(Queue, ACallerWhoNeverWaitsIsHeldBackToTheGpusPace) {
   int waits = 0;
   const Device device({.on_wait = [&] { ++waits; }});
-  if (!device.info().is_software()) GTEST_SKIP() << "a real GPU ends a batch before on_wait is due";
   const Kernel slow = kernel_running(
       device, "var v = x[i]; for (var k = 0; k < 50000; k++) { v = sqrt(v * v); } y[i] = v;");
   const Tensor x = upload_list(device, Floats(8, 1));

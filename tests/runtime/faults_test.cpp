@@ -131,7 +131,7 @@ class WhileWaiting : public testing::Test {
  protected:
   /// Reads results until one has to be waited for long enough to run the hook.
   void keep_busy() {
-    for (int round = 0; round < 1000 && hook; ++round) {
+    for (int round = 0; round < 20 && hook; ++round) {
       for (int i = 0; i < 10 << std::min(round, 10); ++i) y = y_of(slow, x);
       y.read<float>();
     }
