@@ -54,7 +54,7 @@ TEST(Queue, ACallerWhoNeverWaitsIsHeldBackToTheGpusPace) {
   int waits = 0;
   const Device device({.on_wait = [&] { ++waits; }});
   const Kernel slow = kernel_running(
-      device, "var v = x[i]; for (var k = 0; k < 50000; k++) { v = sqrt(v * v); } y[i] = v;");
+      device, "var v = x[i]; for (var k = 0; k < 10000; k++) { v = cos(v); } y[i] = v;");
   const Tensor x = upload_list(device, Floats(8, 1));
   slow({{"x", x}});
   device.wait();
