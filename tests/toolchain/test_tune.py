@@ -1,6 +1,7 @@
 """`wgk tune` and profiles, on a package whose default wastes time on purpose."""
 
 import json
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -59,7 +60,7 @@ def test_the_fastest_right_candidate_wins(wgk, slow, tmp_path, expected):
     # A case file without a space of its own takes the package's.
     slow.write_cases("mine.json", case("mine", 32768, expected))
     out = wgk("tune", slow.folder, "--cases", slow.folder / "mine.json", "--budget", 60).stdout
-    assert "rejected vec4 WASTE=0" in out
+    assert re.search("rejected (vec4|scalar) WASTE=0", out)  # Either may be the faster.
     assert ("checked against the lowest-priority variant" in out) != expected
     assert int(out.splitlines()[2].split()[4]) <= 6, "UNREAD must not multiply the candidates"
     saved = json.loads(entries(tmp_path)[0].read_text())
@@ -140,7 +141,7 @@ def test_a_case_that_could_not_be_checked_or_matched_is_skipped(wgk, slow, tmp_p
 
 
 def test_an_entry_that_stops_winning_is_removed(wgk, slow, entry):
-    edit(entry, tunables={"WASTE": 0})
+    edit(entry, variant="vec4", tunables={"WASTE": 0})
     slow.write_cases("bench.json", case("first", 32768), tunableSpace={"UNREAD": [1]})
     assert "rejected vec4 WASTE=0" in wgk("tune", slow.folder).stdout
     assert not entry.exists() or json.loads(entry.read_text())["tunables"] == {}
