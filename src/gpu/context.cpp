@@ -139,7 +139,8 @@ void Context::settle(wgpu::Future future) const {
 }
 
 void Context::count_waiting(std::chrono::nanoseconds time) const {
-  if (std::chrono::nanoseconds(waited_nanoseconds_ += time.count()) < kWaitSlice) return;
+  const std::chrono::nanoseconds waited(waited_nanoseconds_ += time.count());
+  if (waited < kWaitSlice) return;
   waited_nanoseconds_ = 0;
   on_wait();
 }

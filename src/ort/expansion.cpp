@@ -12,8 +12,8 @@ constexpr const char* kExpandDepthwise = "wgk.ExpandDepthwise";
 /// Null unless the convolution is 2-D, has no residual, and its weights have a known shape.
 const Shape* plain_weight_shape(const Step& conv, const Model& model) {
   const ValueInfo& w = model.values.at(*find_named(conv.inputs, "w"));
-  const bool plain =
-      w.has_fixed_shape() && w.shape->size() == 4 && !find_named(conv.inputs, "zResidual");
+  const bool plain = w.has_fixed_shape() && w.shape->size() == 4 &&
+                     find_named(conv.inputs, "zResidual") == nullptr;
   return plain ? &*w.shape : nullptr;
 }
 
