@@ -19,7 +19,7 @@ venv/bin/wgk test ai.onnx.RotaryEmbedding
 venv/bin/pip install --quiet "$(echo wgk-*.whl)[onnxruntime]" pytest mypy
 venv/bin/python -c 'import wgk; wgk.ort.session_options()'
 mkdir tests
-cp -r "$root/tests/python" tests
+cp -r "$root/tests/python" "$root/tests/conftest.py" tests
 cp -r "$root/examples" "$root/docs" "$root/README.md" .
 venv/bin/python -m pytest -q -rs tests
 venv/bin/mypy --strict examples/residual_block.py
