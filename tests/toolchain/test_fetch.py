@@ -77,8 +77,8 @@ def test_files_come_by_commit_into_the_hubs_cache(wgk, hub, tmp_path):
     assert all(f"/resolve/{COMMIT}/" in path for path, _ in hub.requests[1:])
 
 
-def test_an_id_names_a_package_and_the_cache_serves_it(wgk, hub):
-    assert "2 passed" in wgk("test", f"{ID}@2", "--case", ".*f32").stdout
+def test_an_id_names_a_package_and_the_cache_serves_it(wgk, hub, has_f16):
+    assert f"{3 if has_f16 else 2} passed" in wgk("test", f"{ID}@2").stdout
     assert "/resolve/v2/" in hub.requests[0][0]
     hub.requests.clear()
     wgk("verify", f"{ID}@{COMMIT}")

@@ -80,7 +80,7 @@ def test_output_depends_on_neither_place_nor_line_ends(wgk, source, packed, tmp_
     assert contents(tmp_path / "third") == contents(tmp_path / "repo")
 
 
-def test_packing_again_replaces_only_its_own_files(wgk, source, packed):
+def test_packing_again_replaces_only_its_own_files(wgk, source, packed, has_f16):
     repo = packed.parents[1]
     (packed / "notes.txt").write_text("mine")
     (source.folder / "shaders").mkdir()
@@ -90,7 +90,7 @@ def test_packing_again_replaces_only_its_own_files(wgk, source, packed):
     wgk("pack", source.folder, repo)
     assert [file.name for file in packed.glob("*.jinja")] == ["shaders-main.wgsl.jinja"]
     assert (packed / "notes.txt").read_text() == "mine"
-    assert "2 passed" in wgk("test", repo, "--case", ".*f32").stdout
+    assert f"{3 if has_f16 else 2} passed" in wgk("test", repo).stdout
     card = (repo / "README.md").read_text()
     assert "\n\\<b\\>Scales" in card
 

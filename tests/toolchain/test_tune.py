@@ -1,7 +1,6 @@
 """`wgk tune` and profiles, on a package whose default wastes time on purpose."""
 
 import json
-import re
 import signal
 import subprocess
 from pathlib import Path
@@ -60,7 +59,7 @@ def test_the_fastest_right_candidate_wins(wgk, slow, tmp_path, expected):
     # A case file without a space of its own takes the package's.
     slow.write_cases("mine.json", case("mine", 32768, expected))
     out = wgk("tune", slow.folder, "--cases", slow.folder / "mine.json", "--budget", 60).stdout
-    assert re.search("rejected (vec4|scalar) WASTE=0", out)  # Either may be the faster.
+    assert "rejected vec4 WASTE=0" in out
     assert ("checked against the lowest-priority variant" in out) != expected
     assert int(out.splitlines()[2].split()[4]) <= 6, "UNREAD must not multiply the candidates"
     saved = json.loads(entries(tmp_path)[0].read_text())
