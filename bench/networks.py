@@ -12,6 +12,7 @@ import statistics
 import sys
 import tempfile
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -85,13 +86,10 @@ def measure(cases: list[Case], arguments: argparse.Namespace) -> dict[Case, dict
     for (case, side), step in prepared.items():
         collect(case, side, step)
     detailed = arguments.profile or arguments.json is not None
-    for _ in range(ROUNDS):
+    for task in [partial(worker.measure)] * ROUNDS + [partial(worker.conclude, detailed)]:
         for (case, side), process in processes.items():
             if "error" not in results[case][side]:  # Its process may have died.
-                collect(case, side, process.submit(worker.measure))
-    for (case, side), process in processes.items():
-        if "error" not in results[case][side]:
-            collect(case, side, process.submit(worker.conclude, detailed))
+                collect(case, side, process.submit(task))
     with ThreadPoolExecutor(len(processes)) as threads:
         threads.map(ProcessPoolExecutor.shutdown, processes.values())
     for case, process in fresh.items():
