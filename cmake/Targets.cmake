@@ -30,44 +30,31 @@ endfunction()
 
 wgk_add_layer(base OBJECT nlohmann_json::nlohmann_json OpenSSL::Crypto)
 wgk_add_layer(lang OBJECT)
-wgk_add_layer(package OBJECT ${CMAKE_DL_LIBS})
+wgk_add_layer(package OBJECT)
+wgk_add_layer(hub OBJECT ${CMAKE_DL_LIBS})
 # Only its headers: http.cpp loads libcurl on first use, and keeps <windows.h> to itself.
-target_include_directories(wgk_package SYSTEM PRIVATE
+target_include_directories(wgk_hub SYSTEM PRIVATE
                            $<TARGET_PROPERTY:CURL::libcurl,INTERFACE_INCLUDE_DIRECTORIES>)
-set_source_files_properties(src/package/http.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(src/hub/http.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 wgk_add_layer(plan OBJECT)
 wgk_add_layer(gpu OBJECT dawn::webgpu_dawn)
-wgk_add_layer(runtime OBJECT dawn::webgpu_dawn)
+wgk_add_layer(runtime OBJECT)
+wgk_add_layer(store OBJECT)
+wgk_add_layer(api OBJECT dawn::webgpu_dawn)
 target_compile_definitions(wgk_gpu PRIVATE WGK_DAWN_DIGEST="${WGK_DAWN_DIGEST}"
                            WGK_SOFTWARE_ADAPTER="${WGK_USER_CACHE}/software-adapter/icd.json")
 
-# Compiles a folder's files into a target, as what `function` returns.
-function(wgk_embed target folder function)
-  set(root "${PROJECT_SOURCE_DIR}/${folder}")
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${root}/*")
-  cmake_path(GET folder FILENAME name)
-  set(output "${PROJECT_BINARY_DIR}/embedded_${name}.cpp")
-  add_custom_command(
-    OUTPUT "${output}"
-    COMMAND "${CMAKE_COMMAND}" "-DROOT=${root}" "-DOUTPUT=${output}" "-DFUNCTION=${function}"
-            -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
-    DEPENDS ${files} cmake/Embed.cmake
-    COMMENT "Embedding ${folder}/"
-    VERBATIM)
-  set_source_files_properties("${output}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  target_sources(${target} PRIVATE "${output}")
-endfunction()
-
 add_library(wgk SHARED)
-wgk_embed(wgk kernels wgk::package::embedded_files)
 add_library(wgk::wgk ALIAS wgk)
 target_include_directories(wgk PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_features(wgk PUBLIC cxx_std_20)
 target_link_libraries(wgk PRIVATE wgk_internal wgk_base wgk_lang wgk_package wgk_plan wgk_gpu
-                                  wgk_runtime)
+                                  wgk_runtime wgk_hub wgk_store wgk_api)
 set_target_properties(wgk PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
 
-wgk_add_layer(cases STATIC wgk)
+include(cmake/Embedding.cmake)
+include(cmake/Kernels.cmake)
+
 wgk_add_layer(report STATIC wgk_cases wgk)
 wgk_embed(wgk_report src/report/assets wgk::report::asset_files)
 wgk_add_layer(toolchain STATIC wgk_cases wgk)

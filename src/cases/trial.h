@@ -9,11 +9,12 @@
 #include "cases/case.h"
 #include "cases/reference.h"
 #include "runtime/kernel_state.h"
+#include "store/profile.h"
 
 namespace wgk::cases {
 
 /// A case's own tunables apply too, under the setting's.
-using runtime::Setting;
+using store::Setting;
 
 enum class Status : uint8_t {
   Passed,

@@ -61,7 +61,7 @@ void print_plan(const plan::Plan& plan, const package::Manifest& manifest) {
 }
 
 /// Changes the request as the runtime would, and says how.
-void apply_profile(const runtime::Profile& profile, plan::Planner& planner,
+void apply_profile(const store::Profile& profile, plan::Planner& planner,
                    plan::Request& request) {
   const auto tuned = profile.tuned(request);
   if (!tuned) return;
@@ -75,7 +75,7 @@ void apply_profile(const runtime::Profile& profile, plan::Planner& planner,
   }
 }
 
-void explain_case(plan::Planner& planner, const runtime::Profile& profile, const cases::Case& item,
+void explain_case(plan::Planner& planner, const store::Profile& profile, const cases::Case& item,
                   const ExplainOptions& options) {
   if (!item.unsupported.empty()) throw PackageError(item.unsupported);
   const cases::Setting setting = options.setting.setting();
@@ -106,15 +106,15 @@ cases::CaseFile cases_to_explain(const package::Package& package, const CaseOpti
 }
 
 int explain(const ExplainOptions& options) {
-  const auto package = package::Package::open(options.cases.package);
+  const auto package = hub::open_package(options.cases.package);
   const cases::CaseFile file = cases_to_explain(*package, options.cases);
   const std::string& saved = options.description;
   plan::Planner planner(
       package, saved.empty() ? Device(options.device).info()
                              : plan::device_from_json(Json::parse(read_file(saved), saved)));
   fmt::print("{} on {}\n", planner.manifest().op_id(), adapter_text(planner.device()));
-  const runtime::Profile profile(
-      options.device.profile_folder.value_or(runtime::default_profile_root()), *package,
+  const store::Profile profile(
+      store::profile_root(options.device), *package,
       planner.device());
   report_profile(profile);
   int status = 0;

@@ -1,6 +1,6 @@
 #include "base/fail.h"
 #include "cli/options.h"
-#include "package/hub.h"
+#include "hub/hub.h"
 
 namespace wgk::cli {
 
@@ -9,14 +9,14 @@ Action fetch_command(CLI::App& command) {
   command.add_option("HUB_ID", *text, "OWNER/NAME, then optionally @VERSION or @COMMIT")
       ->required();
   return [text] {
-    const auto id = package::HubId::parse(*text);
+    const auto id = hub::HubId::parse(*text);
     if (!id) {
       fail<RequestError>(
           "{} is not a Hub id: expected OWNER/NAME, OWNER/NAME@VERSION or "
           "OWNER/NAME@COMMIT",
           json_quote(*text));
     }
-    const package::Fetched fetched = package::fetch(*id);
+    const hub::Fetched fetched = hub::fetch(*id);
     if (!fetched.stale_because.empty()) {
       fmt::print(stderr, "warning: {}; this is the cached copy\n", fetched.stale_because);
     }

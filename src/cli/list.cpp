@@ -9,11 +9,11 @@ Action list_command(CLI::App& command) {
   command.add_option("PKG", *name, "Show this package's tensors, attributes and tunables");
   return [name] {
     if (!name->empty()) {
-      fmt::print("{}", package::describe(package::Package::open(*name)->manifest()));
+      fmt::print("{}", package::describe(hub::open_package(*name)->manifest()));
       return 0;
     }
     for (const std::string& op : bundled_ops()) {
-      fmt::print("{:<42}{}\n", op, package::Package::open(op)->manifest().doc);
+      fmt::print("{:<42}{}\n", op, hub::open_package(op)->manifest().doc);
     }
     return 0;
   };

@@ -32,7 +32,7 @@ void add_profile_option(CLI::App& command, DeviceOptions& options) {
       "Ignore what `wgk tune` found, and use the package's defaults");
 }
 
-void report_profile(const runtime::Profile& profile) {
+void report_profile(const store::Profile& profile) {
   if (profile.empty()) return;
   fmt::print("using the profile {} (tuned calls: {}; --no-profile turns it off)\n",
              profile.folder().string(), profile.size());

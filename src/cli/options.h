@@ -8,6 +8,7 @@
 
 #include "cases/trial.h"
 #include "cli/commands.h"
+#include "hub/open.h"
 
 namespace wgk::cli {
 
@@ -16,7 +17,7 @@ void add_device_options(CLI::App& command, DeviceOptions& options);
 void add_profile_option(CLI::App& command, DeviceOptions& options);
 
 /// Says so if the profile has any entry.
-void report_profile(const runtime::Profile& profile);
+void report_profile(const store::Profile& profile);
 
 /// Verifies the package and prints what is wrong. False if any of it is an error.
 bool print_findings(const package::Package& package);

@@ -13,7 +13,7 @@ struct PackCommandOptions {
 };
 
 int pack_into(const PackCommandOptions& options) {
-  const auto package = package::Package::open(options.source);
+  const auto package = hub::open_package(options.source);
   if (!print_findings(*package)) throw PackageError("nothing was packed");
   const toolchain::Written written = toolchain::pack(*package, options.release, options.out);
   fmt::print("packed {}: {} files in {}\n", package->manifest().op_id(), written.files,

@@ -51,7 +51,7 @@ void save_outputs(const RunOptions& options, const Results& results) {
 }
 
 int run_op(const RunOptions& options) {
-  const auto package = package::Package::open(options.package);
+  const auto package = hub::open_package(options.package);
   const package::Manifest& manifest = package->manifest();
   const auto [variant, tunables] = options.setting.setting();
   Call call{{},

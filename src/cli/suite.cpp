@@ -19,12 +19,12 @@ void SuiteOptions::add_to(CLI::App& command) {
 
 Suite::Suite(const SuiteOptions& options, const std::string& default_file)
     : options_(options),
-      package_(package::Package::open(options.cases.package)),
+      package_(hub::open_package(options.cases.package)),
       file_(options.cases.load(*package_, default_file)),
       device_(options.device),
       kernel_(runtime::make_kernel(device_, package_)) {
   fmt::print("{} on {}\n", manifest().op_id(), adapter_text(device_.info()));
-  report_profile(runtime::Access::state(kernel_).profile());
+  report_profile({store::profile_root(options.device), *package_, device_.info()});
 }
 
 void Suite::run(uint64_t samples, const Report& report) {

@@ -57,11 +57,11 @@ class TuneRun {
  public:
   explicit TuneRun(const TuneCommandOptions& options)
       : options_(options),
-        package_(package::Package::open(options.cases.package)),
+        package_(hub::open_package(options.cases.package)),
         file_(options.cases.load(*package_, "bench.json")),
         device_(options.device),
         kernel_(runtime::make_kernel(device_, package_)),
-        profile_(runtime::default_profile_root(), *package_, device_.info()) {
+        profile_(store::default_profile_root(), *package_, device_.info()) {
     // A case file of the user's own shapes need not repeat the package's space.
     if (file_.tunable_space.empty() && package_->source().read("bench.json")) {
       file_.tunable_space = cases::CaseFile::of(*package_, "bench.json").tunable_space;
@@ -86,7 +86,7 @@ class TuneRun {
 
  private:
   static void check_profile_is_writable() {
-    const fs::path root = runtime::default_profile_root();
+    const fs::path root = store::default_profile_root();
     if (root.empty()) throw FileError("there is no home folder for profiles; set WGK_PROFILE_DIR");
     fs::create_directories(root);
     const StagedFile probe(root / "profile", "");
@@ -177,7 +177,7 @@ class TuneRun {
   cases::CaseFile file_;
   Device device_;
   Kernel kernel_;
-  runtime::Profile profile_;
+  store::Profile profile_;
   cases::Pacer pacer_{device_};
   ProgressBar bar_;
   size_t width_ = 4;

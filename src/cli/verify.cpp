@@ -16,7 +16,7 @@ Action verify_command(CLI::App& command) {
   const auto name = std::make_shared<std::string>();
   add_package_argument(command, *name);
   return [name] {
-    const auto package = package::Package::open(*name);
+    const auto package = hub::open_package(*name);
     if (!print_findings(*package)) return 1;
     fmt::print("ok: {}, {}\n", package->manifest().op_id(),
                package->is_packed() ? "a packed package whose digests match" : "a source package");

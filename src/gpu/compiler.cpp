@@ -85,7 +85,7 @@ void Compiler::serve() {
 Pipeline Compiler::build(const std::string& wgsl, const std::vector<Slot>& layout,
                          const std::string& label) {
   const wgpu::Device& device = context_.device();
-  const uint64_t stores_before = DiskCache::stores_on_this_thread();
+  const uint64_t stores_before = Context::stores_on_this_thread();
   wgpu::ShaderModule module;
   Pipeline result;
   try {
@@ -96,7 +96,7 @@ Pipeline Compiler::build(const std::string& wgsl, const std::vector<Slot>& layou
                                               .label = std::string_view(label)};
       module = device.CreateShaderModule(&text);
       // Parsing is the first step that Dawn caches, so this tells whether the text was known.
-      if (DiskCache::stores_on_this_thread() != stores_before) ++compiled_;
+      if (Context::stores_on_this_thread() != stores_before) ++compiled_;
       result.layout = group_layout(device, layout);
       const wgpu::PipelineLayoutDescriptor groups{.bindGroupLayoutCount = 1,
                                                   .bindGroupLayouts = &result.layout};

@@ -20,6 +20,8 @@ using Shared = Context::Shared;
 constexpr std::chrono::microseconds kPollInterval{20};
 constexpr std::chrono::milliseconds kSpinTime{1};
 
+thread_local uint64_t stores = 0;
+
 std::vector<wgpu::FeatureName> wanted_features(const wgpu::Adapter& adapter,
                                                std::vector<std::string> disabled) {
   const auto name_of = [](const auto& feature) { return feature.second; };
@@ -54,12 +56,13 @@ wgpu::Device open_device(const Adapter& chosen, const DeviceOptions& options,
   cache.isolationKey = WGK_DAWN_DIGEST;  // A Dawn built outside git puts no version in its keys.
   cache.SetDawnLoadCacheDataCallback(
       [](std::span<const std::byte> key, std::span<std::byte> value, Shared* state) {
-        return state->disk_cache.load(key, value);
+        return state->cache->load(key, value);
       },
       shared.get());
   cache.SetDawnStoreCacheDataCallback(
       [](std::span<const std::byte> key, std::span<const std::byte> value, Shared* state) {
-        state->disk_cache.store(key, value);
+        ++stores;
+        state->cache->store(key, value);
       },
       shared.get());
 
@@ -98,15 +101,13 @@ wgpu::Device open_device(const Adapter& chosen, const DeviceOptions& options,
   return device;
 }
 
-fs::path pipeline_folder(const DeviceOptions& options) {
-  const fs::path folder = options.cache_folder.value_or(cache_folder());
-  return folder.empty() ? folder : folder / "pipelines";
-}
-
 }  // namespace
 
-Context::Context(const DeviceOptions& options)
-    : shared_(std::make_shared<Shared>(pipeline_folder(options))), on_wait_(options.on_wait) {
+uint64_t Context::stores_on_this_thread() { return stores; }
+
+Context::Context(std::unique_ptr<BlobCache> cache, const DeviceOptions& options)
+    : shared_(std::make_shared<Shared>()), on_wait_(options.on_wait) {
+  shared_->cache = std::move(cache);
   const Adapter chosen = choose_adapter(options.adapter);
   instance_ = chosen.instance;
   device_ = open_device(chosen, options, shared_);
@@ -116,7 +117,7 @@ Context::Context(const DeviceOptions& options)
 }
 
 Context::Context(wgpu::Instance instance, wgpu::Device device, const DeviceOptions& options)
-    : shared_(std::make_shared<Shared>(fs::path())),
+    : shared_(std::make_shared<Shared>()),
       on_wait_(options.on_wait),
       instance_(std::move(instance)),
       device_(std::move(device)),

@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpu/disk_cache.h"
+#include "gpu/blob_cache.h"
 #include "gpu/exit_guard.h"
 #include "wgk/device_info.h"
 #include "wgk/device_options.h"
@@ -23,7 +23,7 @@ inline constexpr std::chrono::milliseconds kWaitSlice{50};
 
 class Context {
  public:
-  explicit Context(const DeviceOptions& options);
+  Context(std::unique_ptr<BlobCache> cache, const DeviceOptions& options);
   Context(wgpu::Instance instance, wgpu::Device device, const DeviceOptions& options);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
@@ -52,10 +52,12 @@ class Context {
   /// once, so only a thread that works for the caller may ask.
   void throw_if_failed() const;
 
+  /// Dawn caches whatever it had to compute, on the thread that asked for it.
+  static uint64_t stores_on_this_thread();
+
   /// What Dawn's callbacks write to. They may outlive the Context.
   struct Shared {
-    explicit Shared(fs::path cache_folder) : disk_cache(std::move(cache_folder)) {}
-    DiskCache disk_cache;
+    std::unique_ptr<BlobCache> cache;
     std::mutex mutex;
     std::string loss;
     std::string stray_error;

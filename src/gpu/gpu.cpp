@@ -60,7 +60,8 @@ struct Gpu::Parts {
   Transfers transfers{context, queue};
 };
 
-Gpu::Gpu(const DeviceOptions& options) : parts_(std::make_unique<Parts>(options)) {}
+Gpu::Gpu(std::unique_ptr<BlobCache> cache, const DeviceOptions& options)
+    : parts_(std::make_unique<Parts>(options, std::move(cache))) {}
 
 Gpu::Gpu(WGPUInstance instance, WGPUDevice device, const DeviceOptions& options) {
   if (instance == nullptr || device == nullptr) {

@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "gpu/blob_cache.h"
 #include "wgk/device_info.h"
 #include "wgk/device_options.h"
 #include "wgk/error.h"
@@ -116,7 +117,7 @@ std::vector<DeviceInfo> adapters();
 
 class Gpu {
  public:
-  explicit Gpu(const DeviceOptions& options);
+  Gpu(std::unique_ptr<BlobCache> cache, const DeviceOptions& options);
   /// On a host program's device.
   Gpu(WGPUInstanceImpl* instance, WGPUDeviceImpl* device, const DeviceOptions& options);
   Gpu(const Gpu&) = delete;

@@ -5,7 +5,6 @@
 #include "base/fail.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "package/hub.h"
 #include "package/metadata.h"
 
 namespace wgk::package {
@@ -26,23 +25,12 @@ void count_file(const std::string& content, uint64_t& sum, uint64_t limit, std::
 }  // namespace
 
 std::shared_ptr<const Package> Package::open(const std::string& name) {
-  if (auto source = bundled_source(name)) return std::make_shared<Package>(std::move(source));
-  std::error_code ignored;
-  for (const fs::path& folder : {fs::path(name), fs::path(name) / kPackedFolder}) {
-    if (!name.empty() && fs::exists(folder / "manifest.json", ignored)) {
-      return std::make_shared<Package>(folder_source(folder));
-    }
+  auto source = local_source(name);
+  if (!source) {
+    fail<PackageError>("{} is neither a folder with a manifest.json nor a bundled op",
+                       json_quote(name));
   }
-  if (const auto id = HubId::parse(name)) {
-    // A mistyped path must not fetch and run a stranger's package.
-    if (name.find('@') == std::string::npos && fs::exists(id->owner, ignored)) {
-      fail<PackageError>("{} is not a folder with a manifest.json; for the Hub's package, write {}",
-                         json_quote(name), id->text());
-    }
-    return std::make_shared<Package>(folder_source(fetch(*id).folder));
-  }
-  fail<PackageError>("{} is neither a folder with a manifest.json, a Hub id nor a bundled op ({})",
-                     json_quote(name), list_text(bundled_ops()));
+  return std::make_shared<Package>(std::move(source));
 }
 
 Package::Package(std::unique_ptr<Source> source) : source_(std::move(source)) {

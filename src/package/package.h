@@ -19,8 +19,7 @@ inline constexpr const char* kSideFile = "wgk.json";
 /// Immutable, and safe to share between threads.
 class Package {
  public:
-  /// By a bundled op's id, a Hub id, or a folder: a source package, a packed one, or a repository
-  /// that has one in build/webgpu.
+  /// As local_source finds it.
   static std::shared_ptr<const Package> open(const std::string& name);
 
   /// Verifies a packed package, and lowers a source package.

@@ -81,6 +81,17 @@ std::unique_ptr<Source> bundled_source(std::string_view op_id) {
   return std::make_unique<BundledSource>(op_id);
 }
 
+std::unique_ptr<Source> local_source(const std::string& name) {
+  if (auto source = bundled_source(name)) return source;
+  std::error_code ignored;
+  for (const fs::path& folder : {fs::path(name), fs::path(name) / kPackedFolder}) {
+    if (!name.empty() && fs::exists(folder / "manifest.json", ignored)) {
+      return folder_source(folder);
+    }
+  }
+  return nullptr;
+}
+
 std::vector<std::string> bundled_ops() {
   constexpr std::string_view kManifest = "/manifest.json";
   std::vector<std::string> ops;

@@ -150,10 +150,10 @@ KernelState::KernelState(std::shared_ptr<DeviceState> device,
                          std::shared_ptr<const package::Package> package)
     : device_(std::move(device)),
       planner_(std::make_shared<plan::Planner>(std::move(package), device_->gpu.info())),
-      profile_(device_->profile_root, planner_->package(), planner_->device()) {}
+      tuning_(device_->find_tuning(planner_->package(), planner_->device())) {}
 
 std::shared_ptr<const Prepared> KernelState::prepare_tuned(const plan::Request& request) {
-  auto tuned = profile_.tuned(request);
+  auto tuned = tuning_ ? tuning_(request) : std::nullopt;
   if (!tuned || tuned->variant.empty()) return nullptr;
   try {
     auto prepared = prepare(std::move(*tuned));
@@ -194,7 +194,7 @@ Results KernelState::run(const Call& call, bool poison) {
     if (const auto* found = plans_.find(key)) {
       prepared = *found;
     } else {
-      if (!profile_.empty()) lock.unlock();  // Trying an entry waits for the compiler.
+      if (tuning_) lock.unlock();  // Trying an entry waits for the compiler.
       prepared = prepare(arguments.request());
       if (!lock) lock.lock();
       plans_.put(key, prepared);

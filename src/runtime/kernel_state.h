@@ -24,7 +24,6 @@ class KernelState {
   plan::Plan make_plan(const plan::Request& request);
   std::vector<plan::Verdict> judge(const plan::Request& request);
 
-  const Profile& profile() const { return profile_; }
   const package::Package& package() const { return planner_->package(); }
   const package::Manifest& manifest() const { return planner_->manifest(); }
 
@@ -33,7 +32,7 @@ class KernelState {
 
   std::shared_ptr<DeviceState> device_;
   std::shared_ptr<plan::Planner> planner_;
-  const Profile profile_;
+  const Tuning tuning_;
   std::recursive_mutex mutex_;  // For the planner and the plans.
   TwoLevelLru<std::shared_ptr<const Prepared>> plans_{kPlans};
 };

@@ -12,7 +12,7 @@
 #include "base/lru.h"
 #include "gpu/gpu.h"
 #include "runtime/contents.h"
-#include "runtime/profile.h"
+#include "runtime/tuning.h"
 #include "wgk/device.h"
 
 namespace wgk::runtime {
@@ -32,14 +32,13 @@ class WorkCache {
 
 /// Tensors and kernels keep this alive, so it must hold none of them.
 struct DeviceState {
-  /// `handles` are a host program's instance and device, if it has its own.
-  template <class... Handles>
-  explicit DeviceState(const DeviceOptions& options, const Handles&... handles)
-      : gpu(handles..., options),
-        profile_root(options.profile_folder.value_or(default_profile_root())) {}
+  /// `opening` is what a Gpu is made from.
+  template <class... Opening>
+  explicit DeviceState(FindTuning tunings, Opening&&... opening)
+      : gpu(std::forward<Opening>(opening)...), find_tuning(std::move(tunings)) {}
 
   gpu::Gpu gpu;
-  const fs::path profile_root;
+  const FindTuning find_tuning;
   WorkCache works;
   /// Apart, so that it can be emptied when one is dropped: its bind groups would keep it alive.
   WorkCache works_on_host_buffers;

@@ -9,7 +9,7 @@
 #include <csignal>
 
 #include "gpu/buffer_pool.h"
-#include "gpu/disk_cache.h"
+#include "store/disk_cache.h"
 #include "support/checks.h"
 #include "support/small_ops.h"
 
@@ -71,7 +71,7 @@ std::span<const std::byte> bytes_of(const std::string& text) {
 TEST(DiskCache, StaysWithinItsCapacityAndKeepsTheNewest) {
   constexpr uint64_t kCapacity = 1 << 20;
   const WorkFolder folder;
-  gpu::DiskCache cache(folder.path, kCapacity);
+  store::DiskCache cache(folder.path, kCapacity);
   const std::string value(10000, 'v');
   for (int i = 0; i < 500; ++i) cache.store(bytes_of(std::to_string(i)), bytes_of(value));
   uint64_t total = 0;
@@ -86,7 +86,7 @@ TEST(DiskCache, StaysWithinItsCapacityAndKeepsTheNewest) {
 #ifdef __linux__
 TEST(DiskCache, AWriteThatFailsHalfwayLeavesTheEarlierEntryAndNothingElse) {
   const WorkFolder folder;
-  gpu::DiskCache cache(folder.path);
+  store::DiskCache cache(folder.path);
   cache.store(bytes_of("key"), bytes_of("earlier"));
   // A limit on the size of files fails a write as a full disk does.
   rlimit original{};

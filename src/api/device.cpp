@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "hub/open.h"
 #include "runtime/host_data.h"
 #include "runtime/kernel_state.h"
 #include "runtime/recording.h"
+#include "store/disk_cache.h"
+#include "store/profile.h"
 
 namespace wgk {
 namespace {
@@ -19,10 +22,16 @@ std::shared_ptr<runtime::Storage> new_storage(const std::shared_ptr<DeviceState>
       device, device->gpu.allocate(count * gpu_bytes(dtype, form), fit), dtype, form, count);
 }
 
+std::shared_ptr<DeviceState> open_state(const DeviceOptions& options) {
+  const fs::path folder = options.cache_folder.value_or(cache_folder());
+  auto cache = std::make_unique<store::DiskCache>(folder.empty() ? folder : folder / "pipelines");
+  return std::make_shared<DeviceState>(store::stored_tunings(options), std::move(cache), options);
+}
+
 }  // namespace
 
 Device::Device(const DeviceOptions& options)
-    : Device(std::make_shared<runtime::DeviceHandle>(std::make_shared<DeviceState>(options))) {}
+    : Device(std::make_shared<runtime::DeviceHandle>(open_state(options))) {}
 
 std::vector<DeviceInfo> Device::adapters() { return gpu::adapters(); }
 
@@ -37,7 +46,7 @@ DeviceStats Device::stats() const {
 }
 
 Kernel Device::kernel(const std::string& package) const {
-  const auto load = [&] { return runtime::make_kernel(*this, package::Package::open(package)); };
+  const auto load = [&] { return runtime::make_kernel(*this, hub::open_package(package)); };
   static const std::vector<std::string> bundled = bundled_ops();
   if (std::ranges::find(bundled, package) == bundled.end()) return load();
   const std::scoped_lock lock(handle_->mutex);

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-namespace wgk::package {
+namespace wgk::hub {
 
 struct HttpReply {
   long status = 0;    ///< 0 if no whole reply came.
@@ -35,4 +35,4 @@ class HttpClient {
   std::unique_ptr<void, void (*)(void*)> handle_;
 };
 
-}  // namespace wgk::package
+}  // namespace wgk::hub

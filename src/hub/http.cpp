@@ -1,4 +1,4 @@
-#include "package/http.h"
+#include "hub/http.h"
 
 // The options that replace CURLOPT_PROTOCOLS are too new for the libcurl of some systems.
 #define CURL_DISABLE_DEPRECATION
@@ -13,7 +13,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 
-namespace wgk::package {
+namespace wgk::hub {
 namespace {
 
 /// libcurl brings some thirty libraries with it. It is loaded for the first download, so that a
@@ -138,4 +138,4 @@ std::string HttpClient::escaped(const std::string& text) const {
   return result.get();
 }
 
-}  // namespace wgk::package
+}  // namespace wgk::hub

@@ -9,22 +9,19 @@
 #include <span>
 
 #include "base/files.h"
+#include "gpu/blob_cache.h"
 
-namespace wgk::gpu {
+namespace wgk::store {
 
-class DiskCache {
+class DiskCache : public gpu::BlobCache {
  public:
   static constexpr uint64_t kDefaultCapacity = uint64_t{256} << 20;
 
   explicit DiskCache(fs::path folder, uint64_t capacity = kDefaultCapacity)
       : folder_(std::move(folder)), capacity_(capacity), unpruned_bytes_(capacity) {}
 
-  /// The entry's size, or 0. Fills `value` if that has this size.
-  size_t load(std::span<const std::byte> key, std::span<std::byte> value) const noexcept;
-  void store(std::span<const std::byte> key, std::span<const std::byte> value) noexcept;
-
-  /// Dawn stores whatever it had to compute, on the thread that asked for it.
-  static uint64_t stores_on_this_thread();
+  size_t load(std::span<const std::byte> key, std::span<std::byte> value) const noexcept override;
+  void store(std::span<const std::byte> key, std::span<const std::byte> value) noexcept override;
 
  private:
   fs::path path_of(std::span<const std::byte> key) const;
@@ -36,4 +33,4 @@ class DiskCache {
   uint64_t unpruned_bytes_;
 };
 
-}  // namespace wgk::gpu
+}  // namespace wgk::store

@@ -9,9 +9,10 @@
 #include <unordered_map>
 
 #include "package/package.h"
-#include "plan/plan.h"
+#include "runtime/tuning.h"
+#include "wgk/device_options.h"
 
-namespace wgk::runtime {
+namespace wgk::store {
 
 /// What to run a call with, over the package's own choice.
 struct Setting {
@@ -21,6 +22,12 @@ struct Setting {
 
 /// $WGK_PROFILE_DIR, else `wgk/profiles` in the user's data folder. Empty if they have no home.
 fs::path default_profile_root();
+
+/// The folder that a device with these options reads.
+fs::path profile_root(const DeviceOptions& options);
+
+/// From the profiles in that folder.
+runtime::FindTuning stored_tunings(const DeviceOptions& options);
 
 /// The entries as they were when it was opened. The package must outlive it.
 class Profile {
@@ -51,4 +58,4 @@ class Profile {
   std::unordered_map<std::string, Setting> settings_;  // By the call, as one line of JSON.
 };
 
-}  // namespace wgk::runtime
+}  // namespace wgk::store

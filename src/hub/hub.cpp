@@ -1,4 +1,4 @@
-#include "package/hub.h"
+#include "hub/hub.h"
 
 #include <algorithm>
 #include <array>
@@ -11,11 +11,17 @@
 #include "base/fail.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "package/http.h"
+#include "hub/http.h"
 #include "package/metadata.h"
 
-namespace wgk::package {
+namespace wgk::hub {
 namespace {
+
+using package::kMaxCaseFileBytes;
+using package::kMaxPackedBytes;
+using package::kMetadataFile;
+using package::kPackedFolder;
+using package::Metadata;
 
 constexpr int kAttempts = 4;
 constexpr double kFirstPauseSeconds = 0.25;
@@ -300,4 +306,4 @@ Fetched fetch(const HubId& id) {
   return {cache.folder(commit), commit, ""};
 }
 
-}  // namespace wgk::package
+}  // namespace wgk::hub

@@ -1,4 +1,4 @@
-#include "runtime/profile.h"
+#include "store/profile.h"
 
 #include <algorithm>
 #include <cctype>
@@ -7,7 +7,7 @@
 #include "base/sha256.h"
 #include "plan/device.h"
 
-namespace wgk::runtime {
+namespace wgk::store {
 namespace {
 
 constexpr int kProfileVersion = 1;
@@ -97,6 +97,18 @@ fs::path default_profile_root() {
   return data.empty() ? data : data / "wgk" / "profiles";
 }
 
+fs::path profile_root(const DeviceOptions& options) {
+  return options.profile_folder.value_or(default_profile_root());
+}
+
+runtime::FindTuning stored_tunings(const DeviceOptions& options) {
+  return [root = profile_root(options)](const package::Package& package, const DeviceInfo& device) {
+    Profile profile(root, package, device);
+    return profile.empty() ? runtime::Tuning()
+                           : std::bind_front(&Profile::tuned, std::move(profile));
+  };
+}
+
 Profile::Profile(fs::path root, const package::Package& package, DeviceInfo device)
     : root_(std::move(root)), package_(package), device_(std::move(device)) {
   // The digest reads every template, which only an op that was ever tuned should pay for.
@@ -167,4 +179,4 @@ void Profile::save(const plan::Request& request, const std::optional<Setting>& s
                        .dump());
 }
 
-}  // namespace wgk::runtime
+}  // namespace wgk::store

@@ -1,4 +1,4 @@
-#include "gpu/disk_cache.h"
+#include "store/disk_cache.h"
 
 #include <algorithm>
 #include <cstring>
@@ -7,18 +7,14 @@
 
 #include "base/sha256.h"
 
-namespace wgk::gpu {
+namespace wgk::store {
 namespace {
-
-thread_local uint64_t stores = 0;
 
 std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 }  // namespace
-
-uint64_t DiskCache::stores_on_this_thread() { return stores; }
 
 fs::path DiskCache::path_of(std::span<const std::byte> key) const {
   return folder_ / (sha256_hex(as_text(key)) + ".blob");
@@ -42,7 +38,6 @@ size_t DiskCache::load(std::span<const std::byte> key, std::span<std::byte> valu
 }
 
 void DiskCache::store(std::span<const std::byte> key, std::span<const std::byte> value) noexcept {
-  ++stores;
   if (folder_.empty()) return;
   try {
     fs::create_directories(folder_);
@@ -76,4 +71,4 @@ void DiskCache::prune() const {
   }
 }
 
-}  // namespace wgk::gpu
+}  // namespace wgk::store

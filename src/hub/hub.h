@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 
-namespace wgk::package {
+namespace wgk::hub {
 
 struct HubId {
   std::string owner;
@@ -28,4 +28,4 @@ struct Fetched {
 /// Downloads what the cache lacks. A commit that is cached needs no connection.
 Fetched fetch(const HubId& id);
 
-}  // namespace wgk::package
+}  // namespace wgk::hub

@@ -1,0 +1,19 @@
+// Where Dawn keeps compiled pipelines from one process to the next.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace wgk::gpu {
+
+/// Any thread may call it.
+class BlobCache {
+ public:
+  virtual ~BlobCache() = default;
+  /// The entry's size, or 0. Fills `value` if that has this size.
+  virtual size_t load(std::span<const std::byte> key,
+                      std::span<std::byte> value) const noexcept = 0;
+  virtual void store(std::span<const std::byte> key, std::span<const std::byte> value) noexcept = 0;
+};
+
+}  // namespace wgk::gpu

@@ -1,0 +1,14 @@
+// Finding a package by whatever name a user gives.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "package/package.h"
+
+namespace wgk::hub {
+
+/// As Package::open, or else by a Hub id.
+std::shared_ptr<const package::Package> open_package(const std::string& name);
+
+}  // namespace wgk::hub
