@@ -1,6 +1,6 @@
-# Run as a script: writes every file under ROOT into OUTPUT, as what FUNCTION returns.
+# Run as a script: writes the files that LIST names, from ROOT, into OUTPUT, as what FUNCTION returns.
 
-file(GLOB_RECURSE paths RELATIVE "${ROOT}" "${ROOT}/*")
+file(STRINGS "${LIST}" paths ENCODING UTF-8)
 set(arrays "")
 set(entries "")
 set(index 0)

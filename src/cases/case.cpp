@@ -1,7 +1,10 @@
 #include "cases/case.h"
 
+#include <functional>
+
 #include "base/fail.h"
 #include "base/text.h"
+#include "cases/files.h"
 #include "cases/generators.h"
 #include "cases/npy.h"
 #include "package/reader.h"
@@ -168,19 +171,21 @@ CaseFile CaseFile::parse(Json json, const lang::ReadFile& read) {
 }
 
 CaseFile CaseFile::load(const fs::path& path) {
-  return parse(Json::parse(read_file(path, package::kMaxCaseFileBytes), path.string()),
-               [&](const std::string& name) { return read_file(path.parent_path() / name); });
+  const Files files(path.parent_path());
+  return parse(files.document(path.filename().string()), std::bind_front(&Files::read, &files));
 }
 
 CaseFile CaseFile::of(const package::Package& package, const std::string& file) {
-  const auto text = package.source().read(file);
-  const std::string label = package.source().label(file);
-  if (!text) fail<PackageError>("{} is missing; name a case file with --cases", label);
-  return parse(Json::parse(*text, label), [&](const std::string& name) {
-    auto content = package.source().read(name);
-    if (!content) fail<PackageError>("{} is missing", package.source().label(name));
-    return std::move(*content);
-  });
+  if (!exists(package, file)) {
+    fail<PackageError>("{} is missing; name a case file with --cases",
+                       package.source().label(file));
+  }
+  const Files files(package.source());
+  return parse(files.document(file), std::bind_front(&Files::read, &files));
+}
+
+bool CaseFile::exists(const package::Package& package, const std::string& file) {
+  return Files(package.source()).find(file).has_value();
 }
 
 }  // namespace wgk::cases

@@ -66,6 +66,7 @@ struct CaseFile {
   static CaseFile load(const fs::path& path);
   /// The package's own test.json or bench.json. Throws PackageError if it has none.
   static CaseFile of(const package::Package& package, const std::string& file);
+  static bool exists(const package::Package& package, const std::string& file);
 };
 
 }  // namespace wgk::cases

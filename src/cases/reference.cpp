@@ -1,7 +1,6 @@
 #include "cases/reference.h"
 
 #include "base/fail.h"
-#include "cases/references/elementwise.h"
 
 namespace wgk::cases {
 
@@ -24,21 +23,18 @@ int64_t integer_attribute(const Json& attributes, std::string_view name, int64_t
   return value->is_number() ? value->integer() : static_cast<int64_t>(value->boolean());
 }
 
+ScalarFunction scalar_function(std::string_view name) {
+  for (const auto& [op_id, op] : op_references()) {
+    const auto found = op.functions.find(name);
+    if (found != op.functions.end()) return found->second;
+  }
+  fail<RequestError>("no op's reference defines the function {}", name);
+}
+
 std::optional<Reference> make_reference(std::string_view op_id, const Operands& operands) {
-  static const std::map<std::string_view, Reference (*)(const Operands&)> references{
-      {"ai.onnx.AveragePool", average_pool},
-      {"ai.onnx.Gemm", gemm},
-      {"ai.onnx.GlobalAveragePool", global_average_pool},
-      {"ai.onnx.LpPool", lp_pool},
-      {"ai.onnx.MaxPool", max_pool},
-      {"com.microsoft.FusedConv", fused_conv},
-      {"ai.onnx.RotaryEmbedding", rotary_embedding},
-      {"com.microsoft.VarlenCausalConvWithState", varlen_causal_conv},
-      {"wgk.ExpandDepthwise", expand_depthwise},
-  };
-  const auto found = references.find(op_id);
-  if (found == references.end()) return elementwise_reference(op_id, operands);
-  return found->second(operands);
+  const auto found = op_references().find(op_id);
+  if (found == op_references().end()) return std::nullopt;
+  return found->second.make(operands);
 }
 
 }  // namespace wgk::cases

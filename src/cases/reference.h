@@ -53,6 +53,23 @@ struct Reference {
   double unread_bytes = 0;
 };
 
+/// What an element-wise op does to one element. Arguments that it does not take are 0.
+using ScalarFunction = double (*)(double, double, double);
+
+/// What kernels/OP/reference.cpp gives, as `definition()` in a namespace named after its folder:
+/// wgk::cases::ai_onnx_relu for ai.onnx.Relu.
+struct OpReference {
+  std::function<Reference(const Operands&)> make;
+  /// For the references of ops that have them fused in, by the names that shaders use.
+  std::map<std::string, ScalarFunction, std::less<>> functions;
+};
+
+/// By op id. The build generates its definition from the folders that it finds.
+const std::map<std::string_view, OpReference>& op_references();
+
+/// From whichever op defines it. Throws RequestError if none does.
+ScalarFunction scalar_function(std::string_view name);
+
 /// Nothing if wgk has no reference for the op.
 std::optional<Reference> make_reference(std::string_view op_id, const Operands& operands);
 
@@ -60,16 +77,5 @@ std::optional<Reference> make_reference(std::string_view op_id, const Operands& 
 inline double at(const HostTensor& tensor, int64_t index) {
   return tensor[static_cast<uint64_t>(index)];
 }
-
-// In references/, a file an op.
-Reference average_pool(const Operands& operands);
-Reference expand_depthwise(const Operands& operands);
-Reference fused_conv(const Operands& operands);
-Reference gemm(const Operands& operands);
-Reference global_average_pool(const Operands& operands);
-Reference lp_pool(const Operands& operands);
-Reference max_pool(const Operands& operands);
-Reference rotary_embedding(const Operands& operands);
-Reference varlen_causal_conv(const Operands& operands);
 
 }  // namespace wgk::cases

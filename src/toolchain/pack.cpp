@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "cases/files.h"
 #include "cases/npy.h"
 #include "package/metadata.h"
 #include "toolchain/card.h"
@@ -17,16 +18,23 @@ namespace {
 
 using package::kMetadataFile;
 
+/// How the op takes part in a model's graph. Other runtimes ignore it.
+constexpr const char* kGraphFile = "graph.json";
+
 /// The contents of build/webgpu.
 class Build {
  public:
-  Build(const package::Package& package, const Release& release) : package_(package) {
+  Build(const package::Package& package, const Release& release)
+      : package_(package), case_files_(package.source()) {
     Json variants = add_templates();
     Json manifest = package.documents().manifest;
     for (Json& variant : manifest.find("variants")->children()) rename_shaders(variant);
     add("manifest.json", manifest.dump());
     const Json& side_file = package.documents().side_file;
     if (!side_file.members().empty()) add(package::kSideFile, side_file.dump());
+    if (const auto rules = package.source().read(kGraphFile)) {
+      add(kGraphFile, Json::parse(*rules, package.source().label(kGraphFile)).dump());
+    }
     for (const char* name : {"test.json", "bench.json"}) add_cases(name);
     add(kMetadataFile, metadata(release, std::move(variants)).dump());
   }
@@ -72,9 +80,8 @@ class Build {
   }
 
   void add_cases(const std::string& name) {
-    const auto text = package_.source().read(name);
-    if (!text) return;
-    Json file = Json::parse(*text, name);
+    if (!case_files_.find(name)) return;
+    Json file = case_files_.document(name);
     file.take("$schema");
     for (Json& item : file.find("cases")->children()) {
       for (const char* role : {"inputs", "outputs"}) {
@@ -90,7 +97,7 @@ class Build {
   void add_array_of(Json& tensor) {
     if (tensor.follow("/data/file") == nullptr) return;
     const std::string path = tensor.at("data").at("file").string();
-    const std::string content = package_.source().read(path).value();
+    const std::string content = case_files_.read(path);
     add(path, content);
     tensor.find("data")->set("file", flat_name(path));
     const cases::HostTensor array = cases::parse_npy(content, path);
@@ -120,6 +127,7 @@ class Build {
   }
 
   const package::Package& package_;
+  cases::Files case_files_;
   std::map<std::string, std::string> files_;
   std::set<std::string> names_;
 };

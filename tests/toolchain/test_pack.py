@@ -34,9 +34,12 @@ def test_every_bundled_package_packs_and_passes(wgk, tmp_path):
     for op in ops:
         wgk("pack", ROOT / "kernels" / op, tmp_path / op)
         wgk("verify", tmp_path / op)
-        validate(ROOT / "kernels" / op)
-        manifest = (tmp_path / op / "build/webgpu/manifest.json").read_text()
-        assert [word for word in SOURCE_ONLY if word in manifest] == []
+        source = json.loads((ROOT / "kernels" / op / "manifest.json").read_text())
+        validator("manifest").validate(source)
+        validate(tmp_path / op / "build/webgpu")
+        for name in ("manifest.json", "test.json", "bench.json"):
+            text = (tmp_path / op / "build/webgpu" / name).read_text()
+            assert [word for word in SOURCE_ONLY if word in text] == []
         assert not wgk("test", tmp_path / op).stdout.splitlines()[-1].startswith("0 passed")
 
 

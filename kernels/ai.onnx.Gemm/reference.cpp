@@ -1,8 +1,9 @@
 #include "cases/reference.h"
 
-namespace wgk::cases {
+namespace wgk::cases::ai_onnx_gemm {
+namespace {
 
-Reference gemm(const Operands& operands) {
+Reference reference_of(const Operands& operands) {
   const HostTensor* a = &operands.input("a", 2);
   const HostTensor* b = &operands.input("b", 2);
   const HostTensor* c = operands.optional("bias");
@@ -34,4 +35,8 @@ Reference gemm(const Operands& operands) {
   return reference;
 }
 
-}  // namespace wgk::cases
+}  // namespace
+
+OpReference definition() { return {reference_of}; }
+
+}  // namespace wgk::cases::ai_onnx_gemm

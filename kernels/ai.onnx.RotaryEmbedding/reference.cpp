@@ -4,9 +4,10 @@
 
 #include "cases/reference.h"
 
-namespace wgk::cases {
+namespace wgk::cases::ai_onnx_rotaryembedding {
+namespace {
 
-Reference rotary_embedding(const Operands& operands) {
+Reference reference_of(const Operands& operands) {
   const bool heads_first = operands.input("x").shape.size() == 4;
   const HostTensor* x = &operands.input("x", heads_first ? 4 : 3);
   const HostTensor* positions = operands.optional("positionIds");
@@ -45,4 +46,8 @@ Reference rotary_embedding(const Operands& operands) {
   return reference;
 }
 
-}  // namespace wgk::cases
+}  // namespace
+
+OpReference definition() { return {reference_of}; }
+
+}  // namespace wgk::cases::ai_onnx_rotaryembedding

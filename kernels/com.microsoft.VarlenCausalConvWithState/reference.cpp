@@ -3,9 +3,10 @@
 
 #include "cases/reference.h"
 
-namespace wgk::cases {
+namespace wgk::cases::com_microsoft_varlencausalconvwithstate {
+namespace {
 
-Reference varlen_causal_conv(const Operands& operands) {
+Reference reference_of(const Operands& operands) {
   const HostTensor* input = &operands.input("inputT", 2);
   const HostTensor* weight = &operands.input("weightT", 3);
   const HostTensor* state = &operands.input("initialStateT", 3);
@@ -61,4 +62,8 @@ Reference varlen_causal_conv(const Operands& operands) {
   return reference;
 }
 
-}  // namespace wgk::cases
+}  // namespace
+
+OpReference definition() { return {reference_of}; }
+
+}  // namespace wgk::cases::com_microsoft_varlencausalconvwithstate
