@@ -18,18 +18,18 @@ std::atomic<uint64_t> next_buffer_id = 1;
 Buffer::Buffer(wgpu::Buffer buffer)
     : handle(std::move(buffer)), id(next_buffer_id++), capacity(handle.GetSize()) {}
 
-Lease::Lease(BufferRef buffer, std::shared_ptr<BufferPool> pool)
-    : buffer_(std::move(buffer)), pool_(std::move(pool)), id_(buffer_->id) {}
+Lease::Lease(BufferRef buffer, std::shared_ptr<BufferPool> pool, Fit fit)
+    : buffer_(std::move(buffer)), pool_(std::move(pool)), id_(buffer_->id), fit_(fit) {}
 
 Lease::~Lease() {
-  if (pool_) pool_->give_back(std::move(buffer_));
+  if (pool_) pool_->give_back(std::move(buffer_), fit_);
 }
 
 uint64_t Lease::capacity() const { return buffer_->capacity; }
 WGPUBuffer Lease::handle() const { return buffer_->handle.Get(); }
 
 uint64_t BufferPool::capacity_for(uint64_t bytes, Fit fit) {
-  if (fit == Fit::Tight) return std::max(kGranule, (bytes + kGranule - 1) / kGranule * kGranule);
+  if (fit != Fit::Loose) return std::max(kGranule, (bytes + kGranule - 1) / kGranule * kGranule);
   if (bytes <= kSmallBuffer) return std::max(kGranule, std::bit_ceil(bytes));
   const uint64_t step = std::bit_floor(bytes) / 8;
   return (bytes + step - 1) / step * step;
@@ -61,13 +61,27 @@ void BufferPool::count_live(uint64_t capacity) {
   stats_.peak_bytes = std::max(stats_.peak_bytes, stats_.live_bytes);
 }
 
-void BufferPool::give_back(BufferRef buffer) {
+void BufferPool::give_back(BufferRef buffer, Fit fit) {
   const std::scoped_lock lock(mutex_);
   const uint64_t capacity = buffer->capacity;
   stats_.live_bytes -= capacity;
+  if (fit == Fit::Sole) return retired_.push_back({std::move(buffer), epoch_});
   stats_.pooled_bytes += capacity;
   ++idle_count_;
   idle_[capacity].push_back({std::move(buffer), epoch_});
+}
+
+bool BufferPool::has_retired() const {
+  const std::scoped_lock lock(mutex_);
+  return !retired_.empty();
+}
+
+bool BufferPool::destroy_retired() {
+  const auto is_submitted = [&](const Idle& retired) { return retired.since < epoch_; };
+  for (const Idle& retired : retired_) {
+    if (is_submitted(retired)) retired.buffer->handle.Destroy();
+  }
+  return std::erase_if(retired_, is_submitted) > 0;
 }
 
 bool BufferPool::exceeds(uint64_t bytes) const {
@@ -86,7 +100,8 @@ void BufferPool::grow_older() {
 
 bool BufferPool::shrink_to(uint64_t bytes, uint64_t min_age) {
   const std::scoped_lock lock(mutex_);
-  if (!exceeds(bytes)) return false;
+  const bool destroyed = destroy_retired();
+  if (!exceeds(bytes)) return destroyed;
   std::vector<Idle*> oldest_first;
   for (auto& [capacity, buffers] : idle_) {
     for (Idle& idle : buffers) {
@@ -105,7 +120,7 @@ bool BufferPool::shrink_to(uint64_t bytes, uint64_t min_age) {
   for (auto& [capacity, buffers] : idle_) {
     std::erase_if(buffers, [](const Idle& idle) { return idle.buffer == nullptr; });
   }
-  return !oldest_first.empty();
+  return destroyed || !oldest_first.empty();
 }
 
 void BufferPool::add_stats(DeviceStats& stats) const {

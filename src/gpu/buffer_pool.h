@@ -35,13 +35,16 @@ class BufferPool {
   /// A free buffer of this capacity or, if loose, up to half as much again, or null.
   BufferRef take(uint64_t capacity, Fit fit = Fit::Loose);
   void count_new(uint64_t capacity);
-  void give_back(BufferRef buffer);
+  void give_back(BufferRef buffer, Fit fit);
+  /// Whether there are Sole buffers that wait to be destroyed.
+  bool has_retired() const;
 
   bool holds_more_than(uint64_t bytes) const;
   /// Called just before each submission. A buffer's age is the number of these since it was freed,
   /// so one of age 1 or more is in no command that is still to be submitted.
   void grow_older();
-  /// Destroys the oldest buffers of at least `min_age` until `bytes` are left. False if none.
+  /// Destroys the retired buffers that are old enough, and the oldest idle ones of at least
+  /// `min_age` until `bytes` are left. False if none.
   bool shrink_to(uint64_t bytes, uint64_t min_age);
 
   void add_stats(DeviceStats& stats) const;
@@ -53,10 +56,12 @@ class BufferPool {
   };
 
   void count_live(uint64_t capacity);
+  bool destroy_retired();
   bool exceeds(uint64_t bytes) const;
 
   mutable std::mutex mutex_;
   std::map<uint64_t, std::vector<Idle>> idle_;  // By capacity, the most recently freed last.
+  std::vector<Idle> retired_;
   uint64_t epoch_ = 0;
   uint64_t idle_count_ = 0;
   DeviceStats stats_;

@@ -102,7 +102,9 @@ LeaseRef Gpu::allocate(uint64_t bytes, Fit fit) {
   BufferRef buffer = parts.pool->take(capacity, fit);
   if (!buffer) {
     const std::scoped_lock lock(parts.mutex);
-    if (parts.pool->holds_more_than(parts.pool_bytes)) parts.shrink_pool(parts.pool_bytes);
+    if (parts.pool->has_retired() || parts.pool->holds_more_than(parts.pool_bytes)) {
+      parts.shrink_pool(parts.pool_bytes);
+    }
     try {
       buffer = parts.create(capacity, kTensorUsage);
     } catch (const OutOfMemoryError&) {
@@ -111,7 +113,7 @@ LeaseRef Gpu::allocate(uint64_t bytes, Fit fit) {
     }
     parts.pool->count_new(capacity);
   }
-  return std::make_shared<const Lease>(std::move(buffer), parts.pool);
+  return std::make_shared<const Lease>(std::move(buffer), parts.pool, fit);
 }
 
 LeaseRef Gpu::adopt(WGPUBuffer handle, uint64_t bytes) {

@@ -31,11 +31,19 @@ struct Timestamps;
 class BufferPool;
 using BufferRef = std::shared_ptr<Buffer>;
 
+enum class Fit : uint8_t {
+  Loose,  ///< Rounded up, so that nearby sizes share buffers.
+  Tight,  ///< For what is kept, on which rounding is wasted.
+  /// Tight, and destroyed rather than pooled when its lease ends: for a model's memory. Work that
+  /// is queued by then still runs, and none that names it may be queued later.
+  Sole,
+};
+
 /// The use of a buffer, which goes back to the pool when this ends. Queued commands need no lease:
 /// whatever the next holder queues runs after them.
 class Lease {
  public:
-  Lease(BufferRef buffer, std::shared_ptr<BufferPool> pool);
+  Lease(BufferRef buffer, std::shared_ptr<BufferPool> pool, Fit fit = Fit::Loose);
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
   ~Lease();
@@ -50,12 +58,10 @@ class Lease {
   BufferRef buffer_;
   std::shared_ptr<BufferPool> pool_;  // Null for a host program's buffer.
   uint64_t id_;
+  Fit fit_;
 };
 
 using LeaseRef = std::shared_ptr<const Lease>;
-
-/// Loose capacities let nearby sizes share buffers. That is wasted on what is kept, like weights.
-enum class Fit : uint8_t { Loose, Tight };
 
 enum class Slot : uint8_t { Read, ReadWrite, Uniform };
 
