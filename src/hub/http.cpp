@@ -9,6 +9,8 @@
 #endif
 
 #include <cctype>
+#include <charconv>
+#include <fstream>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -63,14 +65,21 @@ const Curl& curl() {
   return loaded;
 }
 
+constexpr long kOk = 200;
+
 struct Transfer {
+  void* handle;
+  uint64_t room;
   HttpReply reply;
-  uint64_t max_bytes = 0;
+  std::ofstream file;
 };
 
 size_t take_body(char* data, size_t /*size*/, size_t count, void* context) {
-  auto& [reply, max_bytes] = *static_cast<Transfer*>(context);
-  if (reply.body.size() + count > max_bytes) return 0;
+  auto& [handle, room, reply, file] = *static_cast<Transfer*>(context);
+  curl().easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &reply.status);
+  if (reply.status != kOk || count > room) return 0;  // Of a refusal, the headers say enough.
+  room -= count;
+  if (file.is_open()) return file.write(data, static_cast<std::streamsize>(count)) ? count : 0;
   reply.body.append(data, count);
   return count;
 }
@@ -89,6 +98,17 @@ size_t take_header(char* data, size_t /*size*/, size_t count, void* context) {
 
 }  // namespace
 
+std::optional<int64_t> leading_number(std::string_view text) {
+  int64_t number = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+  return parsed.ec == std::errc() && number >= 0 ? std::optional(number) : std::nullopt;
+}
+
+std::string HttpReply::header(const std::string& name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? "" : found->second;
+}
+
 template <class Option, class T>
 void HttpClient::set(Option option, T value) {
   if (const CURLcode code = curl().easy_setopt(handle_.get(), option, value); code != CURLE_OK) {
@@ -96,39 +116,51 @@ void HttpClient::set(Option option, T value) {
   }
 }
 
-HttpClient::HttpClient(const std::string& token, long timeout_seconds)
+HttpClient::HttpClient(const HttpOptions& options)
     : handle_(curl().easy_init(), curl().easy_cleanup) {
   set(CURLOPT_USERAGENT, "wgk");
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_FOLLOWLOCATION, 1L);
   set(CURLOPT_MAXREDIRS, 10L);
-  set(CURLOPT_CONNECTTIMEOUT, timeout_seconds);
-  set(CURLOPT_LOW_SPEED_TIME, timeout_seconds);
+  set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(options.timeout_seconds));
+  set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(options.timeout_seconds));
   set(CURLOPT_LOW_SPEED_LIMIT, 1L);
   set(CURLOPT_WRITEFUNCTION, take_body);
   set(CURLOPT_HEADERFUNCTION, take_header);
-  if (token.empty()) return;
+  if (!options.certificate_file.empty()) set(CURLOPT_CAINFO, options.certificate_file.c_str());
+  if (!options.certificate_folder.empty()) {
+    // Not checked: some TLS libraries take no folder.
+    curl().easy_setopt(handle_.get(), CURLOPT_CAPATH, options.certificate_folder.c_str());
+  }
+  if (options.token.empty()) return;
   set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-  set(CURLOPT_XOAUTH2_BEARER, token.c_str());
+  set(CURLOPT_XOAUTH2_BEARER, options.token.c_str());
 }
 
-HttpReply HttpClient::get(const std::string& url, uint64_t max_bytes) {
-  Transfer transfer{{}, max_bytes};
+HttpReply HttpClient::request(const std::string& url, const HttpBody& body) {
+  Transfer transfer{handle_.get(), body.max_bytes};
+  if (!body.file.empty()) transfer.file.open(body.file, std::ios::binary);
+  if (!transfer.file) fail<FileError>("cannot write {}", body.file.string());
   // A secure request may not be redirected to a plain one.
   set(CURLOPT_PROTOCOLS, long{CURLPROTO_HTTPS | (url.starts_with("http:") ? CURLPROTO_HTTP : 0)});
   set(CURLOPT_URL, url.c_str());
+  set(body.wanted ? CURLOPT_HTTPGET : CURLOPT_NOBODY, 1L);
   set(CURLOPT_WRITEDATA, &transfer);
   set(CURLOPT_HEADERDATA, &transfer);
   const CURLcode code = curl().easy_perform(handle_.get());
-  if (code == CURLE_WRITE_ERROR) {
-    fail<FileError>("{} is larger than the limit of {}", url, bytes_text(max_bytes));
+  if (transfer.file.is_open()) transfer.file.close();
+  if (!transfer.file) fail<FileError>("cannot write {}; is the disk full?", body.file.string());
+
+  HttpReply& reply = transfer.reply;
+  if (code == CURLE_WRITE_ERROR && reply.status == kOk) {
+    fail<FileError>("{} is larger than the limit of {}", url, bytes_text(body.max_bytes));
   }
-  if (code == CURLE_OK) {
-    curl().easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &transfer.reply.status);
-  } else {
-    transfer.reply.error = curl().easy_strerror(code);
-  }
-  return std::move(transfer.reply);
+  if (code != CURLE_OK && code != CURLE_WRITE_ERROR) return {.error = curl().easy_strerror(code)};
+  curl().easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &reply.status);
+  curl_off_t length = -1;
+  curl().easy_getinfo(handle_.get(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+  if (length >= 0) reply.length = length;
+  return std::move(reply);
 }
 
 std::string HttpClient::escaped(const std::string& text) const {

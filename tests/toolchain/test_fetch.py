@@ -1,35 +1,56 @@
-"""`wgk fetch` and Hub ids, against servers on loopback."""
+"""`wgk fetch` and Hub ids, against servers on loopback and once against the Hub itself."""
 
 import json
+import re
 import threading
 import time
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote
+from urllib.request import urlopen
 
 import pytest
 
 ID = "acme/com.example.Scale"
 COMMIT = "a" * 40
 SHADER = "main.wgsl.jinja"
+MODEL = "acme/tiny"
+WEIGHTS = "onnx/my model.onnx"
+MODEL_FILE = f"{MODEL}/{WEIGHTS}"
 
 
 class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
+    def start_reply(self):
+        """Sends the headers, and returns the body."""
         hub = self.server
-        name = unquote(self.path.rsplit("/", 1)[1])
-        hub.requests.append((self.path, self.headers["Authorization"]))
-        known = self.path.startswith(f"/kernels/{ID}/resolve/") and name in hub.files
+        token = self.headers["Authorization"]
+        hub.requests.append((self.path, token))
+        found = re.fullmatch(
+            f"/kernels/{ID}/resolve/[^/]+/build/webgpu/(.*)|/{MODEL}/resolve/[^/]+/(.*)", self.path
+        )
+        name = unquote(found[1] or found[2]) if found else None
+        files = hub.model_files if found and found[2] else hub.files
+        body = files.get(name, b"")
         fault = hub.faults[name].pop(0) if hub.faults.get(name) else None
-        body = hub.files[name] if known else b""
-        status, headers = fault if isinstance(fault, tuple) else (200 if known else 404, {})
+        status, headers = fault if isinstance(fault, tuple) else (200 if name in files else 404, {})
+        if token == "Bearer expired" or (hub.private and not token):
+            status = 401
         self.send_response(status)
-        for key, value in ({"X-Repo-Commit": hub.commit} | headers).items():
+        usual = {"X-Repo-Commit": hub.commit, "ETag": f'"{sha256(body).hexdigest()}"'}
+        body = {"longer": body + b"!", "shorter": body[1:]}.get(str(fault), body)
+        for key, value in (usual | headers).items():
             if value:
                 self.send_header(key, value)
         self.send_header("Content-Length", len(body))
         self.end_headers()
-        self.wfile.write({"cut": body[:10], "corrupt": body[::-1]}.get(str(fault), body))
+        return {"cut": body[:10], "corrupt": body[::-1]}.get(str(fault), body)
+
+    def do_HEAD(self):
+        self.start_reply()
+
+    def do_GET(self):
+        self.wfile.write(self.start_reply())
 
     def log_message(self, *_):
         pass
@@ -42,7 +63,8 @@ def serve(packed):
     def start():
         hub = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         hub.files = {file.name: file.read_bytes() for file in packed.iterdir()}
-        hub.faults, hub.requests, hub.commit = {}, [], COMMIT
+        hub.model_files = {WEIGHTS: bytes(range(256)) * 1000}
+        hub.faults, hub.requests, hub.commit, hub.private = {}, [], COMMIT, False
         hub.url = f"http://127.0.0.1:{hub.server_port}"
         threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
         servers.append(hub)
@@ -159,7 +181,7 @@ def test_no_name_leaves_the_cache(wgk, hub, tmp_path):
     metadata["digest"]["files"]["../escape"] = metadata["digest"]["files"][SHADER]
     hub.files["metadata.json"] = json.dumps(metadata).encode()
     assert "not a plain file name" in wgk("fetch", ID, ok=False).stderr
-    for name in ("../a", "a/..", "a/b@../c", "a/b/c", "a--b/c", "a/b?c", "a/b@"):
+    for name in ("../a", "a/..", "a/b@../c", "a--b/c", "a/b?c", "a/b@", "a/b@c/../../d", "a/b@/c"):
         assert "is not a Hub id" in wgk("fetch", name, ok=False).stderr
     assert not (tmp_path / "hf").exists()
 
@@ -183,3 +205,112 @@ def test_a_snapshot_may_link_to_its_blobs_and_nowhere_else(wgk, packed, tmp_path
     (snapshot / SHADER).unlink()
     (snapshot / SHADER).symlink_to(packed / SHADER)
     assert "leads outside" in wgk("verify", snapshot, ok=False).stderr
+
+
+@pytest.mark.parametrize("name", [ID, MODEL_FILE])
+def test_an_expired_token_blocks_nothing_that_is_public_or_cached(wgk, hub, name):
+    expired = {"HF_TOKEN": "expired"}
+    hub.private = True
+    assert "refused the token" in wgk("fetch", name, ok=False, env=expired).stderr
+    hub.private = False
+    hub.requests.clear()
+    path = fetch(wgk, name, env=expired)
+    tokens = [token for _, token in hub.requests]
+    assert (tokens[0], set(tokens[1:])) == ("Bearer expired", {None})
+    hub.private = True
+    done = wgk("fetch", name, env=expired)
+    assert "this is the cached copy" in done.stderr
+    assert Path(done.stdout.strip()) == path
+
+
+@pytest.mark.parametrize("name", [ID, MODEL_FILE])
+def test_a_revision_may_have_slashes(wgk, hub, tmp_path, name):
+    path = fetch(wgk, f"{name}@refs/pr/1")
+    assert "/resolve/refs%2Fpr%2F1/" in hub.requests[0][0]
+    assert [ref.read_text() for ref in tmp_path.glob("hf/hub/*/refs/refs/pr/1")] == [COMMIT]
+    assert fetch(wgk, f"{name}@refs/pr/1", env={"HF_HUB_OFFLINE": "1"}) == path
+
+
+def test_a_models_file_comes_by_commit_and_the_cache_serves_it(wgk, hub, tmp_path):
+    content = hub.model_files[WEIGHTS]
+    assert (
+        "HF_HUB_OFFLINE" in wgk("fetch", MODEL_FILE, ok=False, env={"HF_HUB_OFFLINE": "1"}).stderr
+    )
+    file = fetch(wgk, MODEL_FILE)
+    repo = tmp_path / "hf/hub/models--acme--tiny"
+    assert file == repo / "snapshots" / COMMIT / WEIGHTS
+    assert file.read_bytes() == content
+    assert file.readlink() == Path("../../../blobs", sha256(content).hexdigest())
+    assert (repo / "refs/main").read_text() == COMMIT
+    assert [path for path, _ in hub.requests] == [
+        f"/{MODEL}/resolve/{revision}/onnx/my%20model.onnx" for revision in ("main", COMMIT)
+    ]
+    hub.requests.clear()
+    assert fetch(wgk, f"{MODEL_FILE}@{COMMIT}") == file
+    assert fetch(wgk, MODEL_FILE, env={"HF_HUB_OFFLINE": "1"}) == file
+    assert hub.requests == []
+    hub.faults[WEIGHTS] = [(503, {})]
+    assert fetch(wgk, MODEL_FILE) == file
+
+
+def test_a_blob_is_downloaded_again_only_if_it_is_damaged(wgk, hub):
+    first = fetch(wgk, MODEL_FILE)
+    hub.commit = "b" * 40
+    hub.requests.clear()
+    second = fetch(wgk, MODEL_FILE)
+    assert (second != first, second.samefile(first), len(hub.requests)) == (True, True, 1)
+    second.write_text("damaged")
+    assert fetch(wgk, MODEL_FILE).read_bytes() == hub.model_files[WEIGHTS]
+
+
+def test_a_large_file_is_described_by_the_redirect_to_its_storage(wgk, hub, serve):
+    storage, content = serve(), hub.model_files[WEIGHTS]
+    redirect = {
+        "Location": f"{storage.url}/{MODEL}/resolve/any/onnx/my%20model.onnx",
+        "ETag": None,
+        "X-Linked-ETag": f'"{sha256(content).hexdigest()}"',
+        "X-Linked-Size": len(content),
+    }
+    hub.faults[WEIGHTS] = [(302, redirect)] * 3
+    storage.faults[WEIGHTS] = [(200, {"ETag": "f" * 64}), "corrupt"]
+    assert fetch(wgk, MODEL_FILE, env={"HF_TOKEN": "secret"}).read_bytes() == content
+    assert [token for _, token in storage.requests] == [None] * 3
+
+
+@pytest.mark.parametrize(
+    ("faults", "message"),
+    [
+        ([None, "cut", "shorter", "cut", "corrupt"], "SHA-256"),
+        ([None, "longer"], "larger than"),
+        ([None, (404, {"X-Error-Code": "EntryNotFound"})], "404 (EntryNotFound)"),
+        ([(200, {"X-Repo-Commit": "../../escape"})], "with the commit"),
+        ([(200, {"X-Repo-Commit": None})], "named no commit"),
+    ],
+)
+def test_a_models_file_that_is_not_as_listed_leaves_nothing(wgk, hub, tmp_path, faults, message):
+    hub.faults[WEIGHTS] = list(faults)
+    assert message in wgk("fetch", MODEL_FILE, ok=False).stderr
+    assert [path for path in tmp_path.glob("hf/**/*") if not path.is_dir()] == []
+
+
+def test_no_path_or_etag_leaves_a_models_snapshot(wgk, hub):
+    for path in ("../x", "a/../../x", "/x", "a//x", "a/", ".. /x", "..\\x", "C:x", "x@..", "x\n"):
+        assert "is not a Hub id" in wgk("fetch", f"{MODEL}/{path}", ok=False).stderr
+    assert hub.requests == []
+    hub.faults[WEIGHTS] = [(200, {"ETag": "../../escape"})]
+    file = fetch(wgk, MODEL_FILE)
+    assert (file.is_symlink(), file.read_bytes()) == (False, hub.model_files[WEIGHTS])
+
+
+def test_a_file_comes_from_the_real_hub_over_tls(wgk, monkeypatch):
+    repo = "Xenova/all-MiniLM-L6-v2"
+    try:
+        with urlopen(
+            f"https://huggingface.co/{repo}/resolve/main/config.json", timeout=10
+        ) as reply:
+            expected = reply.read()
+    except OSError as error:
+        pytest.skip(f"the Hub is out of reach: {error}")
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    monkeypatch.delenv("HF_ENDPOINT", raising=False)
+    assert fetch(wgk, f"{repo}/config.json").read_bytes() == expected
