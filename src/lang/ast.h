@@ -43,6 +43,7 @@ struct Expr {
     Apply,          ///< A filter or test: `routine`; its operand, then the arguments.
     CallName,       ///< The arguments; `name`, `slot`, and `routine` if the name is built in.
     CallValue,      ///< The function, then the arguments.
+    Comprehension,  ///< The item for each `name`, and the list. Only in the source form.
     Keyword,        ///< The argument `name=child`.
     Spread,         ///< The argument `*child`.
     SpreadKeywords  ///< The argument `**child`.

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/fail.h"
-#include "lang/characters.h"
 #include "lang/errors.h"
 #include "lang/evaluate.h"
 #include "lang/parser.h"
@@ -72,12 +71,7 @@ bool is_operand(const Expr& node) {
 
 Expression Expression::parse(std::string source) {
   Expression result;
-  try {
-    result.root_ = parse_expression(source);
-  } catch (const SyntaxError& error) {
-    fail<PackageError>("{} at column {} of `{}`", error.what(), error.offset + 1,
-                       shortened(source, 200));
-  }
+  result.root_ = parse_expression(source, Dialect::Manifest);
   result.source_ = std::make_shared<const std::string>(std::move(source));
   return result;
 }

@@ -17,7 +17,8 @@ struct Expr;
 /// Immutable and cheap to copy; several threads may evaluate one at once.
 class Expression {
  public:
-  /// Throws PackageError for bad syntax and for an unknown filter or test.
+  /// Throws PackageError for bad syntax, an unknown filter or test, and a wrong number of
+  /// arguments.
   static Expression parse(std::string source);
   static Expression literal(Value value);
 

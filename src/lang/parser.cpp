@@ -1,9 +1,9 @@
 #include "lang/parser.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "base/fail.h"
+#include "lang/arity.h"
 #include "lang/characters.h"
 #include "lang/errors.h"
 #include "lang/numbers.h"
@@ -24,16 +24,21 @@ bool is_literal(const ExprPtr& node) { return node->kind == Expr::Kind::Literal;
 
 }  // namespace
 
-ExprPtr parse_expression(std::string_view source) {
-  return Parser(tokenize_expression(source), false).whole_expression();
+ExprPtr parse_expression(std::string_view source, Dialect dialect) {
+  try {
+    return Parser(tokenize_expression(source), dialect).whole_expression();
+  } catch (const SyntaxError& error) {
+    fail<PackageError>("{} at column {} of `{}`", error.what(), error.offset + 1,
+                       shortened(source, 200));
+  }
 }
 
 Parser::Level::Level(Parser& parser) : parser_(parser) {
   if (++parser.depth_ > kMaxNesting) too_deeply_nested(parser.peek().offset);
 }
 
-Parser::Parser(std::vector<Token> tokens, bool in_template)
-    : tokens_(std::move(tokens)), in_template_(in_template) {
+Parser::Parser(std::vector<Token> tokens, Dialect dialect)
+    : tokens_(std::move(tokens)), dialect_(dialect) {
   for (const std::string_view name : kBoundNames) slot_of(name);
 }
 
@@ -72,7 +77,7 @@ void Parser::unexpected(std::string_view wanted) const {
 }
 
 Slot Parser::slot_of(std::string_view name) {
-  if (!in_template_) return 0;
+  if (!in_template()) return 0;
   const auto [entry, is_new] = slots_.emplace(name, static_cast<Slot>(uses_.size()));
   if (is_new) uses_.push_back(0);
   ++uses_[entry->second];
@@ -113,6 +118,7 @@ ExprPtr Parser::variable(std::string_view name, uint32_t begin) {
 ExprPtr Parser::whole_expression() {
   ExprPtr node = expression();
   expect(Token::Kind::End, "an operator or the end");
+  check_calls();
   return node;
 }
 
@@ -203,6 +209,7 @@ ExprPtr Parser::tested() {
         node->kind == Expr::Kind::Variable && (name.text == "defined" || name.text == "undefined");
     node = start(Expr::Kind::Apply, begin, std::move(node));
     node->routine = known(find_test(name.text), "test", name);
+    check_argument_count(*node);
     node = finish(std::move(node));
     if (negated) node = finish(start(Expr::Kind::Not, begin, std::move(node)));
   }
@@ -214,6 +221,7 @@ ExprPtr Parser::filtered(ExprPtr operand, uint32_t begin) {
   ExprPtr node = start(Expr::Kind::Apply, begin, std::move(operand));
   node->routine = known(find_filter(name.text), "filter", name);
   if (sees("(")) read_arguments(*node);
+  check_argument_count(*node);
   return finish(std::move(node));
 }
 
@@ -279,12 +287,15 @@ ExprPtr Parser::called(ExprPtr callee, uint32_t begin) {
     callee->kind = Expr::Kind::CallName;
     callee->begin = begin;
     const Routine* routine = find_function(callee->name.text);
-    if (routine && (in_template_ || (routine->flags & Routine::kTemplatesOnly) == 0)) {
+    if (routine && (in_template() || (routine->flags & Routine::kTemplatesOnly) == 0)) {
       callee->routine = routine;
       callee->has_special_arguments = (routine->flags & Routine::kGathersKeywords) != 0;
     }
   }
   read_arguments(*callee);
+  if (auto error = argument_count_error(*callee)) {
+    miscounted_calls_.emplace_back(callee->slot, std::move(*error));
+  }
   return finish(std::move(callee));
 }
 
@@ -344,13 +355,27 @@ ExprPtr Parser::scalar() {
 
 ExprPtr Parser::list_literal(uint32_t begin) {
   ExprPtr node = start(Expr::Kind::List, begin);
-  for (; !accept("]"); accept(",")) node->children.push_back(expression());
+  for (; !accept("]"); accept(",")) {
+    node->children.push_back(expression());
+    if (dialect_ == Dialect::Source && node->children.size() == 1 && accept("for")) {
+      return comprehension(std::move(node));
+    }
+  }
   // A template could tell that a list is built only once, since lists are equal by identity.
-  if (in_template_ || !std::ranges::all_of(node->children, is_literal))
+  if (in_template() || !std::ranges::all_of(node->children, is_literal))
     return finish(std::move(node));
   List items;
   for (const ExprPtr& child : node->children) items.push_back(child->value);
   return literal(Value::list(std::move(items)), begin);
+}
+
+ExprPtr Parser::comprehension(ExprPtr list) {
+  list->kind = Expr::Kind::Comprehension;
+  list->name = Name(expect(Token::Kind::Name, "a name").text);
+  expect("in");
+  list->children.push_back(logical(Expr::Kind::Or));
+  expect("]");
+  return finish(std::move(list));
 }
 
 ExprPtr Parser::object_literal(uint32_t begin) {
@@ -360,7 +385,14 @@ ExprPtr Parser::object_literal(uint32_t begin) {
     expect(":");
     node->children.push_back(expression());
   }
-  return finish(std::move(node));
+  if (in_template()) return finish(std::move(node));
+  Object members;
+  for (size_t i = 0; i < node->children.size(); i += 2) {
+    const Value& key = node->child(i).value;
+    if (!key.is_string() || !is_literal(node->children[i + 1])) return finish(std::move(node));
+    members.emplace_back(key.as_string(), node->child(i + 1).value);
+  }
+  return literal(Value::merged(std::move(members)), begin);
 }
 
 }  // namespace wgk::lang

@@ -3,22 +3,28 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "lang/ast.h"
+#include "lang/errors.h"
 #include "lang/lexer.h"
 
 namespace wgk::lang {
 
-// Both throw SyntaxError.
-ExprPtr parse_expression(std::string_view source);
+/// `Source` is a manifest's expression before lowering.
+enum class Dialect : uint8_t { Manifest, Source, Template };
+
+/// Throws PackageError, with the column.
+ExprPtr parse_expression(std::string_view source, Dialect dialect);
+/// Throws SyntaxError.
 Program parse_template(std::string_view source);
 
 class Parser {
  public:
-  Parser(std::vector<Token> tokens, bool in_template);
+  Parser(std::vector<Token> tokens, Dialect dialect);
 
   ExprPtr whole_expression();
 
@@ -56,6 +62,15 @@ class Parser {
   static ExprPtr start(Expr::Kind kind, uint32_t begin, ExprPtr first = nullptr);
   ExprPtr finish(ExprPtr node) const;
 
+  /// What a template defines may hide a built-in function, and take other arguments.
+  void allow_any_arguments(Slot name) { hidden_.insert(name); }
+  /// Throws for the first call that gives a built-in function a wrong number of arguments.
+  void check_calls() const {
+    for (const auto& [name, error] : miscounted_calls_) {
+      if (!hidden_.contains(name)) throw SyntaxError(error);
+    }
+  }
+
   size_t slot_count() const { return uses_.size(); }
   /// How often a name has appeared so far.
   size_t uses(Slot slot) const { return uses_[slot]; }
@@ -74,18 +89,22 @@ class Parser {
   ExprPtr subscript(ExprPtr owner, uint32_t begin);
   ExprPtr scalar();
   ExprPtr list_literal(uint32_t begin);
+  ExprPtr comprehension(ExprPtr list);
   ExprPtr object_literal(uint32_t begin);
   ExprPtr literal(Value value, uint32_t begin) const;
   void read_arguments(Expr& call);
   ExprPtr argument();
   Slot slot_of(std::string_view name);
+  bool in_template() const { return dialect_ == Dialect::Template; }
 
   std::vector<Token> tokens_;
-  bool in_template_;
+  Dialect dialect_;
   size_t at_ = 0;
   size_t depth_ = 0;
   std::map<std::string_view, Slot> slots_;
   std::vector<size_t> uses_;
+  std::set<Slot> hidden_;
+  std::vector<std::pair<Slot, SyntaxError>> miscounted_calls_;
 };
 
 }  // namespace wgk::lang

@@ -15,11 +15,13 @@ namespace {
 
 class TemplateParser : Parser {
  public:
-  explicit TemplateParser(std::string_view source) : Parser(tokenize_template(source), true) {}
+  explicit TemplateParser(std::string_view source)
+      : Parser(tokenize_template(source), Dialect::Template) {}
 
   Program program() && {
     Program result;
     while (peek().kind != Token::Kind::End) read_statement(result.body.emplace_back());
+    check_calls();
     result.slots = slot_count();
     result.assigns_members = assigns_members_;
     return result;
@@ -97,14 +99,15 @@ class TemplateParser : Parser {
     }
   }
 
-  static void check_names(const Expr& target) {
-    const auto is_name = [](const Expr& node) { return node.kind == Expr::Kind::Variable; };
-    if (is_name(target)) return;
-    if (target.kind != Expr::Kind::List ||
-        !std::ranges::all_of(target.children,
-                             [&](const ExprPtr& node) { return is_name(*node); })) {
-      throw SyntaxError("expected names to assign to", target.begin);
-    }
+  void check_names(const Expr& target) {
+    const auto check = [&](const Expr& node) {
+      if (node.kind != Expr::Kind::Variable) {
+        throw SyntaxError("expected names to assign to", target.begin);
+      }
+      allow_any_arguments(node.slot);
+    };
+    if (target.kind != Expr::Kind::List) return check(target);
+    for (const ExprPtr& node : target.children) check(*node);
   }
 
   void read_for(Statement& statement) {
@@ -154,6 +157,7 @@ class TemplateParser : Parser {
     expect("(");
     for (; !accept(")"); accept(",")) {
       const ExprPtr name = read_name("a parameter");
+      check_names(*name);
       if (!seen.insert(name->slot).second) {
         throw SyntaxError(fmt::format("two parameters are called '{}'", name->name.text),
                           name->begin);
@@ -181,6 +185,7 @@ class TemplateParser : Parser {
   void read_macro(Statement& statement) {
     statement.kind = Statement::Kind::Macro;
     statement.target = read_name("the macro's name");
+    check_names(*statement.target);
     statement.signature = std::make_unique<Signature>();
     statement.signature->name = statement.target->name.text;
     read_parameters(*statement.signature);

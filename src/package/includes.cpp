@@ -1,20 +1,24 @@
 // "$include": "file#/pointer" splices an object's members, or a list's items, where it stands.
 // Without a file it points into the same document, usually under "$defs".
+// {"$lines": [...]} becomes one string here, before objects are merged.
 #include <map>
 #include <unordered_map>
 
 #include "base/fail.h"
+#include "lang/characters.h"
 #include "package/lower.h"
+#include "package/shorthands.h"
 
 namespace wgk::package {
 namespace {
 
 constexpr std::string_view kInclude = "$include";
+constexpr std::string_view kLines = "$lines";
 /// A node is moved once for each include around it, and for each merge of its object.
 constexpr size_t kBytesPerMove = 32;
 
 /// Collects an object's members. One that comes again replaces the earlier one in its place,
-/// except that two objects are merged and two lists joined.
+/// except that two objects are merged and two lists joined, and that a parameter yields to a value.
 class MergedObject {
  public:
   MergedObject(const Location& where, Allowance& allowance)
@@ -28,12 +32,13 @@ class MergedObject {
       return;
     }
     Json& old = object_.children()[found->second];
+    if (is_parameter(value)) return;
     if (old.is_list() && value.is_list()) {
       allowance_.charge(value, kBytesPerMove * value.items().size());
       for (Json& item : value.children()) old.push(std::move(item));
       return;
     }
-    if (old.is_object() && value.is_object()) {
+    if (old.is_object() && value.is_object() && !is_parameter(old)) {
       MergedObject merged(value.where(), allowance_);
       merged.add_all(std::move(old));
       merged.add_all(std::move(value));
@@ -68,11 +73,22 @@ class IncludeResolver {
                             kMaxExpandedDepth));
     }
     if (node.is_list()) return resolve_list(node, document, depth + 1);
-    if (node.is_object()) return resolve_object(node, document, depth + 1);
-    return allowance_.copy(node);
+    if (!node.is_object()) return allowance_.copy(node);
+    return node.find(kLines) != nullptr ? joined_lines(node)
+                                        : resolve_object(node, document, depth + 1);
   }
 
  private:
+  Json joined_lines(const Json& node) {
+    node.allow_keys("a string in lines", {kLines});
+    allowance_.charge_tree(node);
+    std::string text;
+    for (const Json& line : node.at(kLines).items()) {
+      text.append(text.empty() ? "" : " ").append(lang::trim(line.string()));
+    }
+    return Json(std::move(text)).placed_at(node.where());
+  }
+
   Json resolve_list(const Json& node, const Json& document, size_t depth) {
     Json list = allowance_.copy(Json::list().placed_at(node.where()));
     for (const Json& item : node.items()) {

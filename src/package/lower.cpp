@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "package/reader.h"
+#include "package/shorthands.h"
 
 namespace wgk::package {
 namespace {
@@ -107,6 +108,7 @@ class Lowering {
 
   Lowered run() && {
     Json& manifest = result_.manifest;
+    Shorthands shorthands(manifest, allowance_);
     if (Json doc = manifest.take("doc"); !doc.is_null()) result_.side_file.set("doc", doc);
     const auto tensor_notes = {"doc", "usuallyConstant", "overwritten", "mayShare", "contents"};
     move_notes("inputs", "tensors", tensor_notes);
@@ -120,7 +122,7 @@ class Lowering {
       }
     }
     if (Json* variants = manifest.find("variants"); variants != nullptr && variants->is_list()) {
-      for (Json& variant : variants->children()) repeat_variant(std::move(variant));
+      for (Json& variant : variants->children()) repeat_variant(std::move(variant), shorthands);
       for (Json& variant : variants_) widen_superseded_by(variant);
       variants->children() = std::move(variants_);
     }
@@ -163,9 +165,10 @@ class Lowering {
     }
   }
 
-  void repeat_variant(Json variant) {
+  void repeat_variant(Json variant, Shorthands& shorthands) {
     const Json rounds = variant.take("forEach");
     if (rounds.is_null()) {
+      shorthands.spell_out_variant(variant);
       expand_variant(std::move(variant));
       return;
     }
@@ -173,6 +176,7 @@ class Lowering {
       at_most(values.members(), kMaxDeclarations, "forEach values");
       Json copy = allowance_.copy(variant);
       substitute(copy, values, allowance_);
+      shorthands.spell_out_variant(copy);
       expand_variant(std::move(copy));
     }
   }

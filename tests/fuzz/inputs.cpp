@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/fail.h"
+#include "cases/files.h"
 #include "cases/npy.h"
 #include "fuzz/targets.h"
 #include "package/lower.h"
@@ -111,7 +112,7 @@ std::vector<std::string> package_seeds() {
       if (!path.starts_with(op + "/") || !path.ends_with(".jinja")) continue;
       files += fmt::format("{}{}\n{}", kFileMark, path.substr(op.size() + 1), content);
     }
-    for (const std::string& item : single_cases(bundled_json(*source, "test.json"))) {
+    for (const std::string& item : single_cases(cases::Files(*source).document("test.json"))) {
       seeds.push_back(fmt::format("{}{}test.json\n{}", files, kFileMark, item));
     }
   }
@@ -122,7 +123,7 @@ std::vector<std::string> case_seeds() {
   std::vector<std::string> seeds;
   for (const std::string& op : package::bundled_ops()) {
     for (const char* file : {"test.json", "bench.json"}) {
-      std::ranges::move(single_cases(bundled_json(*package::bundled_source(op), file)),
+      std::ranges::move(single_cases(cases::Files(*package::bundled_source(op)).document(file)),
                         std::back_inserter(seeds));
     }
   }

@@ -83,11 +83,29 @@ TEST(LangBuiltins, ChoicesAndDtypes) {
                 kShapeScope);
 }
 
+TEST(LangBuiltins, ArgumentsAreCountedAtLoadEvenInABranchNotTaken) {
+  for (const auto& [call, message] :
+       Cases{{"hasAxis([1], 1)", "hasAxis takes 3 arguments, got 2"},
+             {"ceil()", "ceil takes 1 argument, got 0"},
+             {"isUniqueIntList(1)", "isUniqueIntList takes 3 to 4 arguments, got 1"},
+             {"f16Ok()", "f16Ok takes 1 argument, got 0"},
+             {"1 | abs(2)", "abs takes 0 arguments, got 1"},
+             {"[] | map", "map takes 1 to 2 arguments, got 0"},
+             {"1 is eq", "eq takes 1 argument, got 0"}}) {
+    const std::string source = std::string("1 if true else ") + call;
+    EXPECT_EQ(error_of([&] { Expression::parse(source); }),
+              std::string(message) + " at column 16 of `" + source + "`");
+    EXPECT_EQ(error_of([&] { Template::parse("\n{{ " + source + " }}", "t"); }),
+              std::string("t:2: ") + message);
+  }
+  EXPECT_EQ(rendered("{% macro dim(a) %}{{ a }}{% endmacro %}{{ dim(7) }}"), "7");
+}
+
 TEST(LangBuiltins, ErrorsShowTheCall) {
   expect_eval_errors(
-      {{"dim(s)", "dim([2, 3, 5]): takes 2 arguments, got 1"},
-       {"ceil()", "ceil(): takes 1 argument, got 0"},
-       {"isUniqueIntList(1)", "isUniqueIntList(1): takes 3 to 4 arguments, got 1"},
+      {{"dim(*[s])", "dim([2, 3, 5]): takes 2 arguments, got 1"},
+       {"ceil(*[])", "ceil(): takes 1 argument, got 0"},
+       {"isUniqueIntList(*[1])", "isUniqueIntList(1): takes 3 to 4 arguments, got 1"},
        {"ceil(x=1)", "ceil(): takes no argument 'x'"},
        {"ceil('a')", R"(ceil("a"): expected a number, got "a")"},
        {"numel(o.x)", "numel(undefined): expected a list, got undefined"},
