@@ -18,7 +18,9 @@ int64_t padded_taps(const Window& window, int64_t position) {
 
 Reference reference_of(const Operands& operands) {
   const bool with_padding = operands.integer("count_include_pad", 0) != 0;
+  const int64_t divisor = operands.integer("divisor_override", 0);
   return pool(operands, [=](const auto& values, const Window& window, int64_t position) {
+    if (divisor > 0) return mean_of(values, divisor);
     return mean_of(values, with_padding ? padded_taps(window, position) : std::ssize(values));
   });
 }

@@ -25,12 +25,15 @@ Reference reference_of(const Operands& operands) {
     Expected sum;
     if (bias != nullptr) sum.add(at(*bias, filter));
     if (residual != nullptr) sum.add(at(*residual, index));
-    window.for_each_tap(index % window.output_plane(), [&](int64_t tap, int64_t pixel) {
-      for (int64_t channel = 0; channel < depth; ++channel) {
-        sum.add(at(*x, (first_plane + channel) * window.input_plane() + pixel) *
-                at(*w, (filter * depth + channel) * window.taps() + tap));
-      }
-    });
+    window.for_each_tap(index % window.output_plane(),
+                        [&](int64_t tap, std::optional<int64_t> pixel) {
+                          for (int64_t channel = 0; channel < depth; ++channel) {
+                            const int64_t plane = (first_plane + channel) * window.input_plane();
+                            // The padding is zeros, which an infinite weight turns into NaN.
+                            sum.add((pixel ? at(*x, plane + *pixel) : 0) *
+                                    at(*w, (filter * depth + channel) * window.taps() + tap));
+                          }
+                        });
     return activate(sum);
   };
   reference.flops = 2.0 * static_cast<double>(w->size()) *

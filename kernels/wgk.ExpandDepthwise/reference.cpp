@@ -32,12 +32,13 @@ Reference reference_of(const Operands& operands) {
     const int64_t image = index / window.output_plane() / filters;
     Expected sum;
     if (bias != nullptr) sum.add(at(*bias, filter));
-    window.for_each_tap(index % window.output_plane(), [&](int64_t tap, int64_t pixel) {
-      const Expected input = expanded(image, filter, pixel);
-      const double weight = at(*w, filter * window.taps() + tap);
-      sum.value += input.value * weight;
-      sum.magnitude += input.magnitude * std::abs(weight);
-    });
+    window.for_each_tap(
+        index % window.output_plane(), [&](int64_t tap, std::optional<int64_t> pixel) {
+          const Expected input = pixel ? expanded(image, filter, *pixel) : Expected();
+          const double weight = at(*w, filter * window.taps() + tap);
+          sum.value += input.value * weight;
+          sum.magnitude += input.magnitude * std::abs(weight);
+        });
     return activate(sum);
   };
   reference.flops =

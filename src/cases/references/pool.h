@@ -18,8 +18,9 @@ Reference pool(const Operands& operands, Reduce reduce) {
     const int64_t first = index / window.output_plane() * window.input_plane();
     const int64_t position = index % window.output_plane();
     std::vector<double> values;
-    window.for_each_tap(
-        position, [&](int64_t /*tap*/, int64_t pixel) { values.push_back(at(*x, first + pixel)); });
+    window.for_each_tap(position, [&](int64_t /*tap*/, std::optional<int64_t> pixel) {
+      if (pixel) values.push_back(at(*x, first + *pixel));
+    });
     return reduce(values, window, position);
   };
   return reference;

@@ -44,7 +44,9 @@ Window::Window(const Shape& shape, const Shape& kernel_shape, const Json& attrib
     }
     const double steps = static_cast<double>(input[axis] + pad_begin[axis] + pad_end[axis] - span) /
                          static_cast<double>(stride);
-    output[axis] = static_cast<int64_t>(round_up ? std::ceil(steps) : std::floor(steps)) + 1;
+    // ONNX divides toward zero, which counts where the window is larger than the padded input.
+    const bool up = round_up || (steps < 0 && input[axis] > 0);
+    output[axis] = static_cast<int64_t>(up ? std::ceil(steps) : std::floor(steps)) + 1;
     while (round_up && (output[axis] - 1) * stride >= input[axis] + pad_begin[axis]) --output[axis];
   }
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "cases/reference.h"
 
@@ -21,7 +22,7 @@ struct Window {
   /// Where the window of one element of an output plane starts. Negative in the padding.
   Axes corner(int64_t position) const;
 
-  /// Calls `visit(tap, index in the input's plane)` for each tap that is not in the padding.
+  /// Calls `visit(tap, index in the input's plane)` for each tap. One in the padding has no index.
   template <class Visit>
   void for_each_tap(int64_t position, const Visit& visit) const {
     const Axes start = corner(position);
@@ -34,7 +35,7 @@ struct Window {
         inside = inside && at >= 0 && at < input[axis];
         index = index * input[axis] + at;
       }
-      if (inside) visit(tap, index);
+      visit(tap, inside ? std::optional(index) : std::nullopt);
     }
   }
 
