@@ -61,8 +61,7 @@ void print_plan(const plan::Plan& plan, const package::Manifest& manifest) {
 }
 
 /// Changes the request as the runtime would, and says how.
-void apply_profile(const store::Profile& profile, plan::Planner& planner,
-                   plan::Request& request) {
+void apply_profile(const store::Profile& profile, plan::Planner& planner, plan::Request& request) {
   const auto tuned = profile.tuned(request);
   if (!tuned) return;
   const std::string setting = setting_text({tuned->variant, tuned->tunables});
@@ -94,10 +93,10 @@ void explain_case(plan::Planner& planner, const store::Profile& profile, const c
 
 /// The benchmark cases, unless the package has none or only its tests have the case asked for.
 cases::CaseFile cases_to_explain(const package::Package& package, const CaseOptions& options) {
-  if (!options.file.empty() || !package.source().read("test.json")) {
+  if (!options.file.empty() || !cases::CaseFile::exists(package, "test.json")) {
     return options.load(package, "bench.json");
   }
-  if (!package.source().read("bench.json")) return options.load(package, "test.json");
+  if (!cases::CaseFile::exists(package, "bench.json")) return options.load(package, "test.json");
   try {
     return options.load(package, "bench.json");
   } catch (const RequestError&) {
@@ -113,9 +112,7 @@ int explain(const ExplainOptions& options) {
       package, saved.empty() ? Device(options.device).info()
                              : plan::device_from_json(Json::parse(read_file(saved), saved)));
   fmt::print("{} on {}\n", planner.manifest().op_id(), adapter_text(planner.device()));
-  const store::Profile profile(
-      store::profile_root(options.device), *package,
-      planner.device());
+  const store::Profile profile(store::profile_root(options.device), *package, planner.device());
   report_profile(profile);
   int status = 0;
   for (const cases::Case& item : file.cases) {

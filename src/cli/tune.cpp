@@ -63,7 +63,7 @@ class TuneRun {
         kernel_(runtime::make_kernel(device_, package_)),
         profile_(store::default_profile_root(), *package_, device_.info()) {
     // A case file of the user's own shapes need not repeat the package's space.
-    if (file_.tunable_space.empty() && package_->source().read("bench.json")) {
+    if (file_.tunable_space.empty() && cases::CaseFile::exists(*package_, "bench.json")) {
       file_.tunable_space = cases::CaseFile::of(*package_, "bench.json").tunable_space;
     }
     for (const cases::Case& item : file_.cases) width_ = std::max(width_, item.name.size());
