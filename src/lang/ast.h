@@ -65,7 +65,7 @@ struct Expr {
   std::vector<Operator> operators;
   const Routine* routine = nullptr;
   Value value;
-  Name name{""};
+  Name name;
 };
 
 struct Statement;

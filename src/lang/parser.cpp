@@ -51,7 +51,7 @@ const Token& Parser::next() { return tokens_[at_++]; }
 bool Parser::sees(std::string_view text, size_t ahead) const {
   const Token& token = peek(ahead);
   return (token.kind == Token::Kind::Symbol || token.kind == Token::Kind::Name) &&
-         token.text == text;
+         token.text[0] == text[0] && token.text == text;
 }
 
 bool Parser::accept(std::string_view text) {
@@ -165,6 +165,7 @@ ExprPtr Parser::negation() {
 }
 
 std::optional<Operator> Parser::accept_operator(Precedence level) {
+  if (sees(",") || sees(")") || sees("]")) return std::nullopt;  // What mostly follows an operand.
   if (level == Precedence::Comparison && sees("not") && sees("in", 1)) {
     at_ += 2;
     return Operator::NotIn;

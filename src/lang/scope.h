@@ -14,6 +14,7 @@ namespace wgk::lang {
 
 /// A variable's name, hashed once when it is parsed.
 struct Name {
+  Name() = default;
   explicit Name(std::string_view name) : text(name), hash(std::hash<std::string_view>()(name)) {}
   bool operator==(const Name& other) const { return hash == other.hash && text == other.text; }
 
@@ -22,7 +23,7 @@ struct Name {
   };
 
   std::string text;
-  size_t hash;
+  size_t hash = 0;
 };
 
 /// Packages are untrusted, so all the evaluation for one plan draws on one Budget. Running out

@@ -180,10 +180,24 @@ void Definitions::add_value(const std::string& name, std::string expression) {
 
 std::optional<std::string> Definitions::spell_out(std::string_view expression,
                                                   const Hoist& hoist) const {
-  if (!may_use_shorthand(expression)) return std::nullopt;
+  const ExprPtr tree = expanded(expression, hoist);
+  return tree ? std::optional(unparse(*tree, budget_)) : std::nullopt;
+}
+
+std::optional<std::string> Definitions::add_spelled_out(const std::string& name,
+                                                        std::string_view expression,
+                                                        const Hoist& hoist) {
+  ExprPtr tree = expanded(expression, hoist);
+  auto text = tree ? std::optional(unparse(*tree, budget_)) : std::nullopt;
+  values_.insert_or_assign(name, Derived{std::string(expression), std::move(tree)});
+  return text;
+}
+
+ExprPtr Definitions::expanded(std::string_view expression, const Hoist& hoist) const {
+  if (!may_use_shorthand(expression)) return nullptr;
   Expander expander(*this, hoist);
-  const ExprPtr expanded = expander.expand(*parse(expression), nullptr);
-  return expander.met_shorthand() ? std::optional(unparse(*expanded, budget_)) : std::nullopt;
+  ExprPtr tree = expander.expand(*parse(expression), nullptr);
+  return expander.met_shorthand() ? std::move(tree) : nullptr;
 }
 
 ExprPtr Definitions::parse(std::string_view expression) const {

@@ -31,6 +31,9 @@ class Definitions {
   static bool is_signature(std::string_view key);
   void add_function(std::string_view signature, std::string_view body);
   void add_value(const std::string& name, std::string expression);
+  /// `spell_out`, and then `add_value` of the result, which it need not parse again.
+  std::optional<std::string> add_spelled_out(const std::string& name, std::string_view expression,
+                                             const Hoist& hoist);
 
   /// The expression in 2.1, or nothing if it is that already. Without `hoist` it may not use
   /// `argmin`. Throws PackageError.
@@ -49,6 +52,8 @@ class Definitions {
   };
 
   ExprPtr parse(std::string_view expression) const;
+  /// Null if it uses no shorthand.
+  ExprPtr expanded(std::string_view expression, const Hoist& hoist) const;
   bool may_use_shorthand(std::string_view expression) const;
   const Function* function(const std::string& name) const;
   const Expr* value(const std::string& name) const;

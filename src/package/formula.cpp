@@ -1,6 +1,7 @@
 #include "package/formula.h"
 
 #include "base/fail.h"
+#include "package/manifest.h"
 
 namespace wgk::package {
 namespace {
@@ -10,26 +11,39 @@ class LocatedEvalError : public lang::EvalError {
   using EvalError::EvalError;
 };
 
-const lang::Expression& parse_once(const Json& json, ParsedExpressions& parsed) {
-  // Each use walks the expression, to check its names in that place.
-  constexpr size_t kWalkCostPerByte = 4;
-  parsed.allowance.charge(json, kWalkCostPerByte * json.string().size());
-  const auto found = parsed.by_text.find(json.string());
-  if (found != parsed.by_text.end()) return found->second;
-  parsed.allowance.charge_parsing(json);
+lang::Expression parse_at(const Json& json) {
   try {
-    return parsed.by_text.emplace(json.string(), lang::Expression::parse(json.string()))
-        .first->second;
+    return lang::Expression::parse(json.string());
   } catch (const PackageError& error) {
     json.fail(error.what());
   }
+}
+
+std::shared_ptr<const ParsedExpression> parse_once(const Json& json, ParsedExpressions& parsed) {
+  // Each use checks the expression's names in that place.
+  constexpr size_t kCheckCostPerByte = 4;
+  parsed.allowance.charge(json, kCheckCostPerByte * json.string().size());
+  const auto found = parsed.by_text.find(json.string());
+  if (found != parsed.by_text.end()) return found->second;
+  parsed.allowance.charge_parsing(json);
+  auto result = std::make_shared<ParsedExpression>(ParsedExpression{parse_at(json), {}});
+  for (const std::string& name : result->expression.foreign_functions()) {
+    const auto builtin = find_builtin(lang::Name(name));
+    if (builtin != Builtin::F16Ok && builtin != Builtin::F16Allowed) {
+      json.fail(fmt::format("unknown function {}", json_quote(name)));
+    }
+  }
+  for (const std::string& name : result->expression.variables()) {
+    result->variables.emplace_back(name);
+  }
+  return parsed.by_text[json.string()] = std::move(result);
 }
 
 }  // namespace
 
 Formula::Formula(const Json& json, ParsedExpressions& parsed) : where_(json.where()) {
   if (json.is_string()) {
-    expression_ = parse_once(json, parsed);
+    parsed_ = parse_once(json, parsed);
   } else if (json.is_list()) {
     for (const Json& item : json.items()) parts_.emplace_back(item, parsed);
   } else if (json.is_object()) {
@@ -39,14 +53,15 @@ Formula::Formula(const Json& json, ParsedExpressions& parsed) : where_(json.wher
       parts_.emplace_back(member, parsed);
     }
   } else {
-    expression_ = lang::Expression::literal(lang::Value::from(json.value()));
+    parsed_ = std::make_shared<ParsedExpression>(
+        ParsedExpression{lang::Expression::literal(lang::Value::from(json.value())), {}});
   }
 }
 
 lang::Value Formula::evaluate(const lang::Scope& scope) const {
-  if (expression_) {
+  if (parsed_) {
     try {
-      return expression_->evaluate(scope);
+      return parsed_->expression.evaluate(scope);
     } catch (const LocatedEvalError&) {
       throw;
     } catch (const lang::EvalError& error) {

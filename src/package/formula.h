@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -14,9 +16,14 @@
 
 namespace wgk::package {
 
+struct ParsedExpression {
+  lang::Expression expression;
+  std::vector<lang::Name> variables;
+};
+
 /// Expanded variants repeat their expressions, so each text is parsed once.
 struct ParsedExpressions {
-  std::unordered_map<std::string, lang::Expression> by_text;
+  std::unordered_map<std::string, std::shared_ptr<const ParsedExpression>> by_text;
   Allowance allowance;
 };
 
@@ -30,12 +37,16 @@ class Formula {
   lang::Value evaluate(const lang::Scope& scope) const;
 
   /// Null for a list or an object.
-  const lang::Expression* expression() const { return expression_ ? &*expression_ : nullptr; }
+  const lang::Expression* expression() const { return parsed_ ? &parsed_->expression : nullptr; }
+  /// The names that the expression reads. Empty for a list or an object.
+  std::span<const lang::Name> variables() const {
+    return parsed_ ? parsed_->variables : std::span<const lang::Name>();
+  }
   const std::vector<Formula>& parts() const { return parts_; }
   const Location& where() const { return where_; }
 
  private:
-  std::optional<lang::Expression> expression_;
+  std::shared_ptr<const ParsedExpression> parsed_;
   std::vector<Formula> parts_;
   std::optional<std::vector<std::string>> keys_;  // Set for an object.
   Location where_;

@@ -109,7 +109,7 @@ void Reader::check_references(const std::string& text, const Binding& binding,
                               const Visible& visible) const {
   for (size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at + 1)) {
     const std::string name = text.substr(at + 1, reference_end(text, at) - at - 1);
-    if (!is_visible(name, &visible)) {
+    if (!is_visible(lang::Name(name), &visible)) {
       binding.where.fail(fmt::format("unknown name {} in the binding {}", json_quote(name),
                                      json_quote(binding.name)));
     }

@@ -6,29 +6,20 @@
 
 namespace wgk::package {
 
-bool Reader::is_visible(const std::string& name, const Visible* visible) const {
-  const lang::Name key(name);
+bool Reader::is_visible(const lang::Name& name, const Visible* visible) const {
   for (; visible != nullptr; visible = visible->outer) {
-    if (visible->block->positions.contains(key)) return true;
+    if (visible->block->positions.contains(name)) return true;
   }
-  const auto builtin = find_builtin(key);
+  const auto builtin = find_builtin(name);
   const auto& variables = manifest_.type_variables;
   return (builtin && builtin != Builtin::Env) ||
-         std::ranges::find(variables, name) != variables.end();
+         std::ranges::find(variables, name.text) != variables.end();
 }
 
 std::string Reader::first_unknown_name(const Formula& formula, const Visible& visible) const {
   std::string unknown;
-  if (const lang::Expression* expression = formula.expression()) {
-    for (const std::string& name : expression->foreign_functions()) {
-      const auto builtin = find_builtin(lang::Name(name));
-      if (builtin != Builtin::F16Ok && builtin != Builtin::F16Allowed) {
-        formula.where().fail(fmt::format("unknown function {}", json_quote(name)));
-      }
-    }
-    for (const std::string& name : expression->variables()) {
-      if (!is_visible(name, &visible)) return name;
-    }
+  for (const lang::Name& name : formula.variables()) {
+    if (!is_visible(name, &visible)) return name.text;
   }
   for (const Formula& part : formula.parts()) {
     if (unknown.empty()) unknown = first_unknown_name(part, visible);

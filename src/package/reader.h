@@ -34,7 +34,7 @@ class Reader {
   static lang::Object read_tunables(const Json& owner);
 
   // read_formulas.cpp
-  bool is_visible(const std::string& name, const Visible* visible) const;
+  bool is_visible(const lang::Name& name, const Visible* visible) const;
   std::string first_unknown_name(const Formula& formula, const Visible& visible) const;
   Formula read_formula(const Json& json, const Visible& visible);
   std::optional<Formula> read_formula_if(const Json& owner, std::string_view key,

@@ -97,7 +97,6 @@ void Shorthands::spell_out_derives(Json& owner, Block& block) {
   std::vector<Json> entries = std::exchange(derives->children(), {});
   const auto keep = [&](const std::string& name, Json formula) {
     if (!block.names.insert(name).second) formula.fail(json_quote(name) + " is derived twice");
-    block.definitions.add_value(name, expression_of(formula));
     derives->add(name, std::move(formula));
   };
   for (Json& entry : entries) {
@@ -113,12 +112,20 @@ void Shorthands::spell_out_derives(Json& owner, Block& block) {
       continue;
     }
     size_t hoisted = 0;
-    spell_out(&entry, block.definitions, [&](std::string expression) {
+    const auto hoist = [&](std::string expression) {
       std::string own_name = fmt::format("{}__{}", name, ++hoisted);
       allowance_.charge(entry, sizeof(Json) + 3 * (own_name.size() + expression.size()));
+      block.definitions.add_value(own_name, expression);
       keep(own_name, Json(std::move(expression)).placed_at(entry.where()));
       return own_name;
-    });
+    };
+    if (entry.is_string()) {
+      rewrite(entry,
+              [&] { return block.definitions.add_spelled_out(name, entry.string(), hoist); });
+    } else {
+      spell_out(&entry, block.definitions, hoist);
+      block.definitions.add_value(name, expression_of(entry));
+    }
     keep(name, std::move(entry));
   }
 }
@@ -138,11 +145,15 @@ void Shorthands::spell_out(Json* formula, const lang::Definitions& place,
   if (formula == nullptr) return;
   for (Json& part : formula->children()) spell_out(&part, place, hoist);
   if (!formula->is_string()) return;
-  auto strict = located_at(*formula, [&] { return place.spell_out(formula->string(), hoist); });
+  rewrite(*formula, [&] { return place.spell_out(formula->string(), hoist); });
+}
+
+void Shorthands::rewrite(Json& text, const std::function<std::optional<std::string>()>& spell) {
+  auto strict = located_at(text, spell);
   if (!strict) return;
-  allowance_.charge(*formula, strict->size());
-  Json spelled = Json(std::move(*strict)).placed_at(formula->where());
-  *formula = std::move(Json::object().add(formula->key(), std::move(spelled)));
+  allowance_.charge(text, strict->size());
+  Json spelled = Json(std::move(*strict)).placed_at(text.where());
+  text = std::move(Json::object().add(text.key(), std::move(spelled)));
 }
 
 }  // namespace wgk::package

@@ -40,6 +40,7 @@ class Shorthands {
   void spell_out_uniform(Json& binding, const lang::Definitions& place);
   void spell_out(Json* formula, const lang::Definitions& place,
                  const lang::Definitions::Hoist& hoist = {});
+  void rewrite(Json& text, const std::function<std::optional<std::string>()>& spell);
 
   Allowance& allowance_;
   lang::Budget budget_;
