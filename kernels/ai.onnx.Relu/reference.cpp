@@ -3,7 +3,7 @@
 namespace wgk::cases::ai_onnx_relu {
 namespace {
 
-double formula(double v, double, double) { return v < 0 ? 0 : v; }
+double formula(double v, double, double) { return v <= 0 ? 0 : v; }
 
 }  // namespace
 

@@ -15,6 +15,39 @@ std::optional<std::string> embedded(std::string_view path) {
   return std::string(found->content);
 }
 
+/// The functions that a function.wgsl offers to chains, with their numbers of parameters: those
+/// whose names start with a capital.
+std::vector<std::pair<std::string_view, ptrdiff_t>> functions_in(std::string_view wgsl) {
+  constexpr std::string_view kKeyword = "fn ";
+  std::vector<std::pair<std::string_view, ptrdiff_t>> functions;
+  for (size_t at = 0; (at = wgsl.find(kKeyword, at)) != std::string_view::npos;) {
+    const bool starts_line = at == 0 || wgsl[at - 1] == '\n';
+    at += kKeyword.size();
+    const std::string_view head = wgsl.substr(at, wgsl.find(')', at) - at);
+    if (!starts_line || head.empty() || head[0] < 'A' || head[0] > 'Z') continue;
+    functions.emplace_back(head.substr(0, head.find('(')), std::ranges::count(head, ':'));
+  }
+  return functions;
+}
+
+/// A template that sets `arities` to every bundled scalar function's number of parameters, and
+/// `definitions` to the files that define any of `called.names`.
+std::string function_table() {
+  std::string arities;
+  std::string definitions;
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (!file.path.ends_with("/function.wgsl")) continue;
+    std::string condition = "false";
+    for (const auto& [name, arity] : functions_in(file.content)) {
+      arities += fmt::format("{}\"{}\": {}", arities.empty() ? "" : ", ", name, arity);
+      condition += fmt::format(" or \"{}\" in called.names", name);
+    }
+    definitions += fmt::format("{{% if {} %}}\n{}\n{{% endif %}}\n", condition, file.content);
+  }
+  return fmt::format("{{% set arities = {{{}}} %}}\n{{% set definitions %}}\n{}{{% endset %}}\n",
+                     arities, definitions);
+}
+
 /// huggingface_hub makes a snapshot of links into CACHE/kernels--*/blobs, and on to CACHE/blobs.
 std::vector<fs::path> readable_folders(const fs::path& root) {
   fs::path repository = root;
@@ -104,6 +137,7 @@ std::vector<std::string> bundled_ops() {
 }
 
 std::optional<std::string> common_part(std::string_view path) {
+  if (path == "common/chain-functions.wgsl.jinja") return function_table();
   return path.starts_with("common/") ? embedded(path) : std::nullopt;
 }
 

@@ -11,11 +11,7 @@ namespace {
 Reference binary_reference(const Operands& operands, ScalarFunction operation) {
   const HostTensor* a = &operands.input("a");
   const HostTensor* b = &operands.input("b");
-  const auto [shorter, longer] =
-      std::minmax(a->shape, b->shape, [](auto& x, auto& y) { return x.size() < y.size(); });
-  Shape shape = longer;
-  std::ranges::transform(std::views::reverse(shorter), std::views::reverse(longer), shape.rbegin(),
-                         [](int64_t x, int64_t y) { return x == 1 ? y : x; });
+  const Shape shape = broadcast_shape(a->shape, b->shape);
   return one_flop_each("c", element_count(shape), [=](int64_t index) -> Expected {
     const double value =
         operation(broadcast_at(*a, shape, index), broadcast_at(*b, shape, index), 0);
@@ -27,6 +23,15 @@ Reference binary_reference(const Operands& operands, ScalarFunction operation) {
 
 Reference one_flop_each(const std::string& output, uint64_t size, ExpectedAt element) {
   return {{{output, std::move(element)}}, static_cast<double>(size)};
+}
+
+Shape broadcast_shape(const Shape& a, const Shape& b) {
+  const auto [shorter, longer] =
+      std::minmax(a, b, [](auto& x, auto& y) { return x.size() < y.size(); });
+  Shape shape = longer;
+  std::ranges::transform(std::views::reverse(shorter), std::views::reverse(longer), shape.rbegin(),
+                         [](int64_t x, int64_t y) { return x == 1 ? y : x; });
+  return shape;
 }
 
 double broadcast_at(const HostTensor& operand, const Shape& shape, int64_t index) {

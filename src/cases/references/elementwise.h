@@ -26,6 +26,7 @@ Reference unary_reference(const Operands& operands, std::string_view function,
                           const Unary& op = {});
 Reference one_flop_each(const std::string& output, uint64_t size, ExpectedAt element);
 
+Shape broadcast_shape(const Shape& a, const Shape& b);
 /// The element of `operand` that broadcasting puts at `index` of `shape`.
 double broadcast_at(const HostTensor& operand, const Shape& shape, int64_t index);
 

@@ -1,0 +1,12 @@
+#include "cases/references/elementwise.h"
+
+namespace wgk::cases::ai_onnx_div {
+namespace {
+
+double formula(double a, double b, double) { return a / b; }
+
+}  // namespace
+
+OpReference definition() { return binary_op("Div", formula); }
+
+}  // namespace wgk::cases::ai_onnx_div

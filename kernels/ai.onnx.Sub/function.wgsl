@@ -1,0 +1,1 @@
+fn Sub(a: f32, b: f32) -> f32 { return a - b; }
