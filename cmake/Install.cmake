@@ -16,17 +16,39 @@ endif()
 
 add_custom_target(wgk_installed_files)  # Builds all that is installed, and no tests.
 
+# Gives an installed ELF target one run path in the build tree, and `installed_path` once installed.
+# CMake does the same by itself, but pads the first with empty entries to make room for the second,
+# and the loader takes those for the current folder. Slashes make the room here.
+function(wgk_set_elf_run_paths target folder installed_path)
+  list(JOIN installed_path ":" installed_path)
+  string(REGEX REPLACE "." "/" room "${installed_path}")
+  set_target_properties(${target} PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON
+    INSTALL_RPATH "$<TARGET_FILE_DIR:dawn::webgpu_dawn>;$<TARGET_FILE_DIR:wgk>${room}")
+  if(NOT IS_ABSOLUTE "${folder}")
+    set(folder "\${CMAKE_INSTALL_PREFIX}/${folder}")
+  endif()
+  install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}${folder}/$<TARGET_FILE_NAME:${target}>\"
+                     NEW_RPATH \"${installed_path}\")")
+endfunction()
+
 # Installs a target into `folder`, from where it finds wgk's libraries by relative paths.
 function(wgk_install target folder)
-  set(search_path "")
-  foreach(libraries IN ITEMS "${lib_dir}" "${carried_dir}")
-    cmake_path(RELATIVE_PATH libraries BASE_DIRECTORY "${folder}")
-    list(APPEND search_path "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${libraries}")
-  endforeach()
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${search_path}")
   add_dependencies(wgk_installed_files ${target})
   install(TARGETS ${target} ${ARGN} RUNTIME DESTINATION "${bin_dir}"
           LIBRARY DESTINATION "${lib_dir}" ARCHIVE DESTINATION "${lib_dir}")
+  set(search_path "")
+  foreach(libraries IN ITEMS "${lib_dir}" "${carried_dir}")
+    cmake_path(RELATIVE_PATH libraries BASE_DIRECTORY "${folder}")
+    list(APPEND search_path "${libraries}")
+  endforeach()
+  if(APPLE)
+    list(TRANSFORM search_path PREPEND "@loader_path/")
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH "${search_path}")
+  elseif(UNIX AND NOT CMAKE_SKIP_RPATH)
+    list(TRANSFORM search_path PREPEND "$ORIGIN/")
+    wgk_set_elf_run_paths(${target} "${folder}" "${search_path}")
+  endif()
 endfunction()
 
 wgk_install(wgk "${lib_dir}" EXPORT wgk)
