@@ -3,6 +3,11 @@
 #include <array>
 #include <cstdio>
 
+#ifndef _WIN32
+#include <fcntl.h>
+#include <unistd.h>
+#endif
+
 #include "base/fail.h"
 #include "cli/commands.h"
 
@@ -45,9 +50,22 @@ constexpr std::array kCommands{
             "wgk pack scale scale-repo --license Apache-2.0", pack_command},
     Command{"verify", "Check a package's digests, names and templates, without a GPU",
             "wgk verify scale-repo", verify_command},
-    Command{"fetch", "Download a package from the Hugging Face Hub, and print its folder",
+    Command{"fetch", "Download a package or a model's file from the Hugging Face Hub",
             "wgk fetch webgpu-kernels/ai.onnx.Add@1", fetch_command},
 };
+
+/// The next file to be opened would take a closed stream's descriptor, and receive what is printed.
+/// Holding it read-only keeps that from happening, and writes still fail.
+void reserve_standard_descriptors() {
+#ifndef _WIN32
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) == -1) open("/dev/null", O_RDONLY);
+  }
+#endif
+}
+
+/// Whether everything that was printed has been written.
+bool flush_output() { return std::fflush(stdout) == 0 && std::ferror(stdout) == 0; }
 
 int refuse(const std::exception& error, ExitStatus status) {
   std::fflush(stdout);
@@ -77,9 +95,7 @@ int parse_and_run(int argc, const char* const* argv) {
   return kUsage;
 }
 
-}  // namespace
-
-int run_program(int argc, const char* const* argv) {
+int run_and_report(int argc, const char* const* argv) {
   try {
     return parse_and_run(argc, argv);
   } catch (const RequestError& error) {
@@ -93,8 +109,17 @@ int run_program(int argc, const char* const* argv) {
   } catch (const DeviceError& error) {
     return refuse(error, kDevice);
   } catch (const std::exception& error) {
-    return refuse(error, kInternal);
+    // fmt throws when it cannot print.
+    return flush_output() ? refuse(error, kInternal) : kFile;
   }
+}
+
+}  // namespace
+
+int run_program(int argc, const char* const* argv) {
+  reserve_standard_descriptors();
+  const int status = run_and_report(argc, argv);
+  return flush_output() ? status : refuse(FileError("cannot write to standard output"), kFile);
 }
 
 }  // namespace wgk::cli
