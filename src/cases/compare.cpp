@@ -1,5 +1,6 @@
 #include "cases/compare.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -12,6 +13,19 @@
 
 namespace wgk::cases {
 namespace {
+
+/// WGSL allows sqrt about 4.5 units in the last place, and the expected value is rounded too.
+constexpr double kUnitsInLastPlace = 5;
+
+/// How far a right result may be from `expected`. WGSL also lets a subnormal one become zero.
+double wgsl_bound(DType dtype, double actual, double expected) {
+  const bool half = dtype == DType::Float16;
+  const double least_normal = half ? 0x1p-14 : 0x1p-126;
+  if (!std::isfinite(expected)) return 0;
+  if (actual == 0 && std::abs(expected) < least_normal) return least_normal;
+  const int exponent = std::ilogb(std::max(std::abs(expected), least_normal));
+  return std::ldexp(kUnitsInLastPlace, exponent - (half ? 10 : 23));
+}
 
 class Mismatches {
  public:
@@ -64,11 +78,14 @@ class Mismatches {
 
 std::optional<std::string> compare_with_data(const HostTensor& actual, const HostTensor& expected,
                                              const Tolerance& tolerance) {
+  const bool stated = tolerance.absolute || tolerance.relative;
   Mismatches mismatches(actual);
   for (uint64_t i = 0, size = actual.size(); i < size; ++i) {
     if (is_float(actual.dtype)) {
-      mismatches.compare(i, expected[i], tolerance.absolute.value_or(0),
-                         tolerance.relative.value_or(0), tolerance.allow_nan);
+      const double absolute = stated ? tolerance.absolute.value_or(0)
+                                     : wgsl_bound(actual.dtype, actual[i], expected[i]);
+      mismatches.compare(i, expected[i], absolute, tolerance.relative.value_or(0),
+                         tolerance.allow_nan);
     } else {
       mismatches.compare_integer(i, expected.integer(i));
     }

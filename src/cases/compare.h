@@ -10,7 +10,7 @@
 
 namespace wgk::cases {
 
-/// With no tolerance stated, the match must be exact.
+/// With no tolerance stated, a float may be off by what WGSL allows its square root and division.
 std::optional<std::string> compare_with_data(const HostTensor& actual, const HostTensor& expected,
                                              const Tolerance& tolerance);
 

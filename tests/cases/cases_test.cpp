@@ -144,7 +144,7 @@ bool accepted(double actual, double expected, const cases::Tolerance& tolerance 
 TEST(Comparison, FollowsTheRulesOfTheFormat) {
   const double nan = std::nan("");
   EXPECT_TRUE(accepted(0.0, -0.0));
-  EXPECT_FALSE(accepted(1 + 0x1p-23, 1));
+  EXPECT_FALSE(accepted(1 + 0x1p-23, 1, {.absolute = 0}));
   EXPECT_TRUE(accepted(7, 4, {1, 0.5}));
   EXPECT_FALSE(accepted(7.01, 4, {1, 0.5}));
   EXPECT_TRUE(accepted(HUGE_VAL, HUGE_VAL));
@@ -153,6 +153,20 @@ TEST(Comparison, FollowsTheRulesOfTheFormat) {
   EXPECT_TRUE(accepted(nan, nan, {.allow_nan = true}));
   EXPECT_FALSE(accepted(nan, 1, {9, 9, true}));
   EXPECT_FALSE(accepted(2, 1, {9, 9}, DType::Int32));
+}
+
+TEST(Comparison, WithNoToleranceAFloatMayBeOffByWhatWgslAllows) {
+  EXPECT_TRUE(accepted(-3 - 5 * 0x1p-22, -3));
+  EXPECT_FALSE(accepted(-3 - 6 * 0x1p-22, -3));
+  EXPECT_TRUE(accepted(1 + 5 * 0x1p-10, 1, {}, DType::Float16));
+  EXPECT_FALSE(accepted(1 + 6 * 0x1p-10, 1, {}, DType::Float16));
+  EXPECT_TRUE(accepted(0, 0x1p-127));
+  EXPECT_FALSE(accepted(0, 0x1p-126));
+  EXPECT_FALSE(accepted(0, 0x1p-127, {.absolute = 0}));
+  EXPECT_FALSE(accepted(0x1p-127, 0));
+  EXPECT_FALSE(accepted(65504, HUGE_VAL, {}, DType::Float16));
+  EXPECT_FALSE(accepted(1 + 0x1p-23, 1, {.relative = 0}));
+  EXPECT_FALSE(accepted((1 << 30) + 1, 1 << 30, {}, DType::Int32));
 }
 
 TEST(Comparison, Int64IsExactBeyondWhatADoubleHolds) {
