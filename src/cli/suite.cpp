@@ -73,7 +73,12 @@ int Suite::finish() const {
   if (unjudged > 0) fmt::print(", {} unjudged", unjudged);
   if (unsupported > 0) fmt::print(", {} unsupported", unsupported);
   fmt::print("\n");
-  return failed + unsupported > 0 ? 1 : 0;
+  if (failed + unsupported > 0) return 1;
+  if (passed + agreed > 0) return 0;
+  std::fflush(stdout);
+  fmt::print(stderr, "wgk: nothing was judged: {}\n",
+             unjudged > 0 ? "give a case's outputs their expected data" : "no case ran");
+  return 1;
 }
 
 void print_outcome(const cases::Case& item, const cases::Outcome& outcome) {

@@ -30,7 +30,8 @@ class Suite {
   /// Checks each case under each of its settings, and hands every outcome to `report`.
   void run(uint64_t samples, const Report& report);
 
-  /// Prints the counts. The exit status is 1 if a case failed or could not be read.
+  /// Prints the counts. The exit status is 1 if a case failed or could not be read, or if none
+  /// was judged.
   int finish() const;
 
   const Device& device() const { return device_; }

@@ -10,6 +10,7 @@
 #include "package/metadata.h"
 #include "plan/device.h"
 #include "plan/planner.h"
+#include "toolchain/capable_devices.h"
 
 namespace wgk::toolchain {
 namespace {
@@ -163,7 +164,8 @@ class Verifier {
     for (const auto& [scope, name] : members_read_by(node.string())) {
       if (manifest_.derives.positions.contains(lang::Name(scope))) continue;
       if (scope == "tunables") {
-        if (manifest_.has_tunable(name) || name == "CONSTANT" || name == "SHARED") continue;
+        const bool is_supplied = name == "CONSTANT" || name == "SHARED" || name == "VARIES";
+        if (is_supplied || manifest_.has_tunable(name)) continue;
         warn(node.where(), fmt::format("tunables.{} is not declared, so it has no default", name));
       } else if (!may_have(scope, name)) {
         error(node.where(), fmt::format("unknown name \"{}.{}\"", scope, name));
@@ -209,9 +211,8 @@ class Verifier {
     }
   }
 
-  /// Renders the templates for every case and eligible variant, as the least device would.
   void check_cases(const std::string& name) {
-    if (!package_.source().read(name)) return;
+    if (!cases::CaseFile::exists(package_, name)) return;
     const cases::CaseFile file = cases::CaseFile::of(package_, name);
     const std::string label = package_.source().label(name);
     for (const Value::Member& tunable : file.tunable_space) {
@@ -224,33 +225,52 @@ class Verifier {
       if (!item.unsupported.empty()) {
         note(findings_.errors, item.unsupported);
       } else if (can_render) {
-        attempt([&] { render(item, label); });
+        attempt([&] { check_case(item, label); });
       }
     }
   }
 
-  void render(const cases::Case& item, const std::string& label) {
+  /// Renders the case on the least device, or else on the first better one that serves it.
+  void check_case(const cases::Case& item, const std::string& label) {
     plan::Request request;
     try {
       request = item.request(manifest_, true);
     } catch (const RequestError& failure) {
       fail<PackageError>("{}: the case {}: {}", label, item.name, failure.what());
     }
-    try {
-      for (const plan::Verdict& verdict : planner_.judge(request)) {
-        request.variant = verdict.variant->id;
-        if (verdict.eligible) planner_.plan(request);
-      }
-    } catch (const RequestError&) {
-      return;  // It may need a better device; `wgk test` tells.
+    std::optional<std::string> refusal = render(planner_, request);
+    if (!refusal || !item.skip_reason.empty()) return;
+    for (DeviceInfo& device : capable_devices(manifest_, item.requirements)) {
+      plan::Planner planner(borrowed_package_, std::move(device));
+      refusal = render(planner, request);
+      if (!refusal) return;
     }
+    fail<PackageError>("{}: every device refuses the case {}: {}", label, item.name, *refusal);
+  }
+
+  /// Renders the templates of every eligible variant. Gives the reason if the call is refused.
+  static std::optional<std::string> render(plan::Planner& planner, plan::Request request) {
+    try {
+      planner.plan(request);
+    } catch (const RequestError& refusal) {
+      return refusal.what();
+    }
+    for (const plan::Verdict& verdict : planner.judge(request)) {
+      request.variant = verdict.variant->id;
+      try {
+        if (verdict.eligible) planner.plan(request);
+      } catch (const RequestError&) {
+        continue;  // This variant needs higher limits, and was not the one chosen.
+      }
+    }
+    return std::nullopt;
   }
 
   const package::Package& package_;
   const package::Manifest& manifest_;
   const Json& json_;
-  // Borrows the package, which outlives this object.
-  plan::Planner planner_{{std::shared_ptr<void>(), &package_}, plan::baseline_device()};
+  std::shared_ptr<const package::Package> borrowed_package_{std::shared_ptr<void>(), &package_};
+  plan::Planner planner_{borrowed_package_, plan::baseline_device()};
   std::set<std::string> noted_;
   Findings findings_;
 };

@@ -1,3 +1,6 @@
+import pytest
+
+
 def summary(done):
     return done.stdout.splitlines()[-1]
 
@@ -36,3 +39,20 @@ def test_cases_are_selected_by_name_or_preset(wgk, doubler, ones_case):
     assert summary(wgk("test", package, "--case", "a.")).startswith("2 passed")
     assert summary(wgk("test", package, "--preset", "smoke")).startswith("1 passed")
     assert "none of the 3 cases" in wgk("test", package, "--case", "z", ok=False).stderr
+
+
+@pytest.mark.parametrize("command", ["test", "bench"])
+def test_a_run_that_judges_nothing_fails(wgk, doubler, ones_case, command):
+    skipped = ones_case("demanding", requires={"features": ["novel"]})
+    for cases in ([skipped], [skipped, ones_case("open", expected=None)]):
+        done = wgk(command, doubler(*cases), ok=False)
+        assert done.returncode == 1
+        assert "nothing was judged" in done.stderr
+    wgk(command, doubler(skipped, ones_case("right")))
+
+
+def test_a_float_may_be_off_by_rounding_unless_the_case_is_exact(wgk, doubler, ones_case):
+    next_float = 2 + 2**-22
+    wgk("test", doubler(ones_case("near", expected=next_float)))
+    exact = doubler(ones_case("exact", expected=next_float, tolerance=0))
+    assert "3 of 3 elements differ" in wgk("test", exact, ok=False).stderr
