@@ -48,8 +48,8 @@ def test_conv_groups_and_named_padding(normal):
     assert_close(wgk.conv1d(x, w, padding="valid", groups=2), expected[..., :-1])
     with pytest.raises(ValueError, match="'valid', 'same'"):
         wgk.conv1d(x, w, padding="full")
-    with pytest.raises(ValueError, match=r"strides|pads|dilations"):
-        wgk.conv2d(x, w, groups=2)
+    with pytest.raises(ValueError, match="the kernel needs 2 positive sizes for input"):
+        wgk.conv2d(x[None], w, groups=2)
 
 
 RAMP = np.linspace(-8, 8, 32, dtype=np.float32).reshape(1, 1, -1)

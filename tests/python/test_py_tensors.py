@@ -61,7 +61,7 @@ def test_big_endian_and_unaligned():
 @pytest.mark.parametrize("wrap", [np.asarray, Foreign])
 def test_float64_is_converted_only_on_request(wrap):
     data = wrap(np.ones((1, 1, 2)))
-    with pytest.raises(TypeError, match=r"x is float64.*astype\(numpy.float32\)"):
+    with pytest.raises(TypeError, match=r"input is float64.*astype\(numpy.float32\)"):
         wgk.global_avg_pool(data)
     assert wgk.upload(data, np.float16).dtype == np.float16
 
