@@ -1,4 +1,4 @@
-#include "cases/reference.h"
+#include "cases/references/epilogue.h"
 
 namespace wgk::cases::ai_onnx_gemm {
 namespace {
@@ -14,6 +14,7 @@ Reference reference_of(const Operands& operands) {
   const int64_t rows = a->shape[turn_a ? 1 : 0];
   const int64_t depth = a->shape[turn_a ? 0 : 1];
   const int64_t columns = b->shape[turn_b ? 0 : 1];
+  const auto finish = epilogue_of(operands, {rows, columns});
 
   Reference reference;
   reference.outputs["y"] = [=](int64_t index) {
@@ -24,12 +25,8 @@ Reference reference_of(const Operands& operands) {
       sum.add(alpha * at(*a, turn_a ? k * rows + row : row * depth + k) *
               at(*b, turn_b ? column * depth + k : k * columns + column));
     }
-    if (c != nullptr && beta != 0) {
-      const int64_t width = c->shape.empty() ? 1 : c->shape.back();
-      const int64_t height = c->shape.size() < 2 ? 1 : c->shape[0];
-      sum.add(beta * at(*c, row % height * width + column % width));
-    }
-    return sum;
+    if (c != nullptr && beta != 0) sum.add(beta * broadcast_at(*c, {rows, columns}, index));
+    return finish(sum, index);
   };
   reference.flops = 2.0 * static_cast<double>(a->size()) * static_cast<double>(columns);
   return reference;

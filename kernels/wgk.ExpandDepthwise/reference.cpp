@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "cases/references/activations.h"
+#include "cases/references/epilogue.h"
 #include "cases/references/window.h"
 
 namespace wgk::cases::wgk_expanddepthwise {
@@ -15,7 +15,7 @@ Reference reference_of(const Operands& operands) {
   const Window window(x->shape, Shape(w->shape.begin() + 2, w->shape.end()), operands.attributes);
   const int64_t channels = x->shape[1];
   const int64_t filters = w->shape[0];
-  const auto activate = fused_activation(operands.attributes);
+  const auto finish = epilogue_of(operands, {});  // With no operand, it needs no shape or index.
 
   const auto expanded = [=](int64_t image, int64_t filter, int64_t pixel) {
     Expected sum;
@@ -24,7 +24,7 @@ Reference reference_of(const Operands& operands) {
       sum.add(at(*x, (image * channels + channel) * window.input_plane() + pixel) *
               at(*expand, filter * channels + channel));
     }
-    return activate(sum);
+    return finish(sum, 0);
   };
   Reference reference;
   reference.outputs["y"] = [=](int64_t index) {
@@ -39,7 +39,7 @@ Reference reference_of(const Operands& operands) {
           sum.value += input.value * weight;
           sum.magnitude += input.magnitude * std::abs(weight);
         });
-    return activate(sum);
+    return finish(sum, 0);
   };
   reference.flops =
       2.0 * static_cast<double>(x->shape[0] * filters) *

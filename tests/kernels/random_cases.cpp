@@ -2,11 +2,47 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <limits>
+
 #include "cases/generators.h"
 #include "cases/trial.h"
+#include "package/reader.h"
 #include "support/devices.h"
 
 namespace wgk::test {
+namespace {
+
+/// Turns a random tensor into a list of its values, of which a few are special. They favour the two
+/// ends, where clamped and stray loads land.
+void plant_special_values(Draw& draw, Json& tensor, bool extremes) {
+  const DType dtype = package::read_dtype(tensor.at("dtype"));
+  const cases::HostTensor host = cases::generate(
+      {.dtype = dtype, .shape = tensor.at("shape").integers(), .json = &tensor}, tensor);
+  const auto count = static_cast<int64_t>(host.size());
+  if (count == 0) return;
+  Json values = Json::list();
+  for (int64_t i = 0; i < count; ++i) values.push(cases::at(host, i));
+
+  const bool half = dtype == DType::Float16;
+  const double largest = half ? 65504 : std::numeric_limits<float>::max();
+  const double tiny = half ? 0x1p-24 : std::numeric_limits<float>::min();
+  for (int64_t left = draw.between(1, 3); left > 0; --left) {
+    const auto place =
+        draw.among<int64_t>({0, count - 1, draw.between(0, count - 1), draw.between(0, count - 1)});
+    if (extremes && draw.one_in(2)) {  // Neighbours, so that windows hold several.
+      const double value = draw.among({largest, -largest});
+      for (int64_t i = std::max<int64_t>(place - 3, 0); i <= place; ++i)
+        values.children()[i] = value;
+    } else {
+      values.children()[place] =
+          draw.among<Json>({"NaN", "Infinity", "-Infinity", "NaN", -0.0, tiny});
+    }
+  }
+  tensor.add("data", Json::object({{"kind", "values"}, {"values", values}}));
+}
+
+}  // namespace
 
 int64_t Draw::between(int64_t least, int64_t most) {
   return least + static_cast<int64_t>(cases::scramble(counter_++) % (most - least + 1));
@@ -30,8 +66,7 @@ Json listed(DType dtype, const Shape& shape, const std::vector<int64_t>& values)
   return json;
 }
 
-void check_random_cases(const std::string& op, int count,
-                        const std::function<Json(Draw&, DType)>& make) {
+void check_random_cases(const std::string& op, int count, const MakeCase& make) {
   count *= std::stoi(environment("WGK_TEST_SCALE").value_or("1"));
   const bool has_f16 = best_device().info().features.contains("shader-f16");
   Json list = Json::list();
@@ -61,6 +96,43 @@ void check_random_cases(const std::string& op, int count,
           << list.items()[seed].dump_line();
     }
   }
+}
+
+TEST_P(RandomOps, MatchTheReference) {
+  check_random_cases(GetParam().id, GetParam().count, GetParam().make);
+}
+
+// Its cases are the first ones of the test above, so that their shaders are cached.
+TEST_P(RandomOps, CarrySpecialValuesToTheirOwnOutputs) {
+  const RandomOp& op = GetParam();
+  check_random_cases(op.id, op.count / 2, [&](Draw& draw, DType dtype) {
+    Json item = op.make(draw, dtype);
+    item.set("allowNaN", true);
+    // Often only the first input, since a special weight leaves few outputs finite.
+    bool first = true;
+    for (Json& tensor : item.find("inputs")->children()) {
+      const bool may_be_special =
+          tensor.find("dist") != nullptr && tensor.key() != op.ordinary_input;
+      if (may_be_special && (first || draw.one_in(3))) {
+        plant_special_values(draw, tensor, op.takes_extremes);
+      }
+      first = false;
+    }
+    return item;
+  });
+}
+
+TEST_P(RandomOps, MatchTheReferenceWhereSizesVary) {
+  const RandomOp& op = GetParam();
+  check_random_cases(op.id, op.count / 4, [&](Draw& draw, DType dtype) {
+    Json item = op.make(draw, dtype);
+    const Json& input = item.at("inputs").members().front();
+    Json axes = Json::list();
+    while (axes.items().size() < input.at("shape").items().size()) axes.push(!draw.one_in(3));
+    Json varies = Json::object({{input.key(), axes}});
+    item.ensure("tunables", Json::object()).set("VARIES", std::move(varies));
+    return item;
+  });
 }
 
 }  // namespace wgk::test

@@ -64,13 +64,11 @@ Json random_causal_conv(Draw& draw, DType dtype) {
                        {"outputs", outputs}});
 }
 
-TEST(RandomCases, RotaryEmbedding) {
-  check_random_cases("ai.onnx.RotaryEmbedding", 60, random_rotary);
-}
-
-TEST(RandomCases, VarlenCausalConvWithState) {
-  check_random_cases("com.microsoft.VarlenCausalConvWithState", 40, random_causal_conv);
-}
+const RandomOp kSequenceOps[] = {
+    {"ai.onnx.RotaryEmbedding", 60, random_rotary},
+    {"com.microsoft.VarlenCausalConvWithState", 40, random_causal_conv},
+};
+INSTANTIATE_TEST_SUITE_P(Sequences, RandomOps, testing::ValuesIn(kSequenceOps), random_op_name);
 
 }  // namespace
 }  // namespace wgk::test

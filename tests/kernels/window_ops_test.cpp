@@ -37,6 +37,17 @@ struct Geometry {
     if (mode == "NOTSET") attributes.add("pads", Json::list(pads));
   }
 
+  /// Until windows are larger than the padded input, by less than a stride, where they can be.
+  void shrink_input(Draw& draw) {
+    const cases::Window window(input_shape(1, 1), kernel, attributes);
+    for (size_t i = 0; i < input.size(); ++i) {
+      const size_t axis = 3 - input.size() + i;
+      const int64_t span = (kernel[i] - 1) * window.dilations[axis] + 1;
+      const int64_t fitting = span - window.pad_begin[axis] - window.pad_end[axis];
+      input[i] = std::max<int64_t>(fitting - draw.between(0, window.strides[axis] - 1), 1);
+    }
+  }
+
   Shape input_shape(int64_t batch, int64_t channels) const {
     return joined({batch, channels}, input);
   }
@@ -114,6 +125,7 @@ Json random_expand_depthwise(Draw& draw, DType dtype) {
 
 Json random_pool(Draw& draw, DType dtype, const Json& extra_attributes, double scale = 1) {
   Geometry geometry(draw, draw.among({3, 12}));
+  if (draw.one_in(4)) geometry.shrink_input(draw);
   geometry.attributes.add("ceil_mode", draw.between(0, 1));
   for (const Json& extra : extra_attributes.members()) geometry.attributes.add(extra.key(), extra);
   const int64_t batch = draw.between(1, 2);
@@ -151,35 +163,47 @@ Json random_gemm(Draw& draw, DType dtype) {
        {"outputs", Json::object({{"y", output_of(dtype, {rows, columns})}})}});
 }
 
-TEST(RandomCases, FusedConv) { check_random_cases("com.microsoft.FusedConv", 32, random_conv); }
-
-TEST(RandomCases, ExpandDepthwise) {
-  check_random_cases("wgk.ExpandDepthwise", 24, random_expand_depthwise);
+Json random_lp_pool(Draw& draw, DType dtype) {
+  // Powers of these overflow or vanish in f32.
+  const double scale =
+      dtype == DType::Float32 ? draw.among({1.0, 1e-28, 1e28}) : draw.among({1.0, 0.01, 30.0});
+  return random_pool(draw, dtype,
+                     Json::object({{"p", draw.among({1.0, 2.0, 2.0, 3.0, 7.0, 30.0})}}), scale);
 }
 
-TEST(RandomCases, Gemm) { check_random_cases("ai.onnx.Gemm", 20, random_gemm); }
+Json random_max_pool(Draw& draw, DType dtype) { return random_pool(draw, dtype, Json::object()); }
 
-TEST(RandomCases, LpPool) {
-  check_random_cases("ai.onnx.LpPool", 40, [](Draw& draw, DType dtype) {
-    // Powers of these overflow or vanish in f32.
-    const double scale =
-        dtype == DType::Float32 ? draw.among({1.0, 1e-28, 1e28}) : draw.among({1.0, 0.01, 30.0});
-    return random_pool(draw, dtype,
-                       Json::object({{"p", draw.among({1.0, 2.0, 2.0, 3.0, 7.0, 30.0})}}), scale);
-  });
+Json random_average_pool(Draw& draw, DType dtype) {
+  return random_pool(draw, dtype, Json::object({{"count_include_pad", draw.between(0, 1)}}));
 }
 
-TEST(RandomCases, MaxPool) {
-  check_random_cases("ai.onnx.MaxPool", 12, [](Draw& draw, DType dtype) {
-    return random_pool(draw, dtype, Json::object());
-  });
+Json random_global_pool(Draw& draw, DType dtype) {
+  Shape input{draw.between(1, 3), draw.between(1, 7)};
+  Shape output = input;
+  const int64_t keepdims = draw.between(0, 1);
+  for (int64_t axes = draw.between(1, 4), axis = 0; axis < axes; ++axis) {
+    input.push_back(axis == 0 ? draw.among({1, 7, 16, 50, 128}) : draw.between(1, 4));
+    if (keepdims == 1) output.push_back(1);
+  }
+  return Json::object({{"attrs", Json::object({{"keepdims", keepdims}})},
+                       {"tunables", Json::object({{"SPLIT_ABOVE", draw.among({0, 28})},
+                                                  {"BUSY_INVOCATIONS", draw.among({256, 65536})},
+                                                  {"WORKGROUP_SIZE", draw.among({96, 256})}})},
+                       {"inputs", Json::object({{"x", draw.tensor(dtype, input)}})},
+                       {"outputs", Json::object({{"y", output_of(dtype, output)}})}});
 }
 
-TEST(RandomCases, AveragePool) {
-  check_random_cases("ai.onnx.AveragePool", 16, [](Draw& draw, DType dtype) {
-    return random_pool(draw, dtype, Json::object({{"count_include_pad", draw.between(0, 1)}}));
-  });
-}
+const RandomOp kWindowOps[] = {
+    {"com.microsoft.FusedConv", 32, random_conv},
+    // With the image's size baked in, a compiler drops the products of taps that only meet padding.
+    {"wgk.ExpandDepthwise", 24, random_expand_depthwise, /*takes_extremes=*/false, "w"},
+    {"ai.onnx.Gemm", 20, random_gemm},
+    {"ai.onnx.LpPool", 40, random_lp_pool},
+    {"ai.onnx.MaxPool", 16, random_max_pool, /*takes_extremes=*/true},
+    {"ai.onnx.AveragePool", 16, random_average_pool, /*takes_extremes=*/true},
+    {"ai.onnx.GlobalAveragePool", 16, random_global_pool, /*takes_extremes=*/true},
+};
+INSTANTIATE_TEST_SUITE_P(Windows, RandomOps, testing::ValuesIn(kWindowOps), random_op_name);
 
 }  // namespace
 }  // namespace wgk::test
