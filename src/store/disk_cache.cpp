@@ -10,8 +10,15 @@
 namespace wgk::store {
 namespace {
 
+constexpr size_t kSealBytes = 64;
+
 std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// The name counts too, so that no entry can stand in for another.
+std::string seal(const fs::path& path, std::string_view value) {
+  return sha256_hex(path.filename().string() + sha256_hex(value));
 }
 
 }  // namespace
@@ -21,17 +28,20 @@ fs::path DiskCache::path_of(std::span<const std::byte> key) const {
 }
 
 size_t DiskCache::load(std::span<const std::byte> key, std::span<std::byte> value) const noexcept {
+  if (folder_.empty()) return 0;
   try {
     const fs::path path = path_of(key);
     std::error_code error;
     const uint64_t size = fs::file_size(path, error);
-    if (folder_.empty() || error || size > capacity_) return 0;
-    if (value.empty()) return size;
+    if (error || size <= kSealBytes || size > capacity_) return 0;
+    if (value.empty()) return size - kSealBytes;
     const std::string content = read_file(path);
-    if (content.size() != value.size()) return 0;
-    std::memcpy(value.data(), content.data(), content.size());
+    if (content.size() != kSealBytes + value.size()) return 0;
+    const std::string_view stored = std::string_view(content).substr(kSealBytes);
+    if (!content.starts_with(seal(path, stored))) return 0;
+    std::memcpy(value.data(), stored.data(), stored.size());
     fs::last_write_time(path, fs::file_time_type::clock::now(), error);  // Pruning goes by age.
-    return content.size();
+    return stored.size();
   } catch (const std::exception&) {
     return 0;
   }
@@ -41,12 +51,13 @@ void DiskCache::store(std::span<const std::byte> key, std::span<const std::byte>
   if (folder_.empty()) return;
   try {
     fs::create_directories(folder_);
-    write_file(path_of(key), as_text(value));
-    // Listing the folder is slow: do it on the first store, then after each sixteenth of it.
-    const std::scoped_lock lock(mutex_);
-    unpruned_bytes_ += value.size();
-    if (unpruned_bytes_ < capacity_ / 16) return;
-    unpruned_bytes_ = 0;
+    const fs::path path = path_of(key);
+    write_file(path, seal(path, as_text(value)).append(as_text(value)));
+    // Listing the folder is slow: one thread does it on the first store, then after each sixteenth
+    // of the capacity, and the other compiler threads go on.
+    const uint64_t due = capacity_ / 16;
+    uint64_t unpruned = unpruned_bytes_ += kSealBytes + value.size();
+    if (unpruned < due || !unpruned_bytes_.compare_exchange_strong(unpruned, 0)) return;
     prune();
   } catch (const std::exception&) {
     return;

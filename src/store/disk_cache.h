@@ -1,11 +1,11 @@
 // Dawn's blob cache, as a folder that several processes can share: a file an entry, replaced
-// atomically. Dawn checks each entry's hash, so a damaged file is only a miss. No fault of the
-// disk is an error.
+// atomically. Each file starts with a digest of its name and content, so a damaged one is only a
+// miss. No fault of the disk is an error.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <span>
 
 #include "base/files.h"
@@ -29,8 +29,7 @@ class DiskCache : public gpu::BlobCache {
 
   fs::path folder_;
   uint64_t capacity_;
-  std::mutex mutex_;
-  uint64_t unpruned_bytes_;
+  std::atomic<uint64_t> unpruned_bytes_;
 };
 
 }  // namespace wgk::store

@@ -40,13 +40,17 @@ def test_processes_share_a_cold_cache(run_with, tmp_path):
     ],
     ids=["emptied", "truncated", "altered"],
 )
-def test_damaged_entries_are_replaced(run_with, tmp_path, damage):
+def test_damaged_entries_are_replaced_in_silence(run_with, tmp_path, damage):
     expected = run_with(tmp_path).stdout
     damaged = {path: damage(path.read_bytes()) for path in (tmp_path / "pipelines").iterdir()}
     for path, data in damaged.items():
         path.write_bytes(data)
-    assert run_with(tmp_path).stdout == expected
+    done = run_with(tmp_path)
+    assert (done.stdout, done.stderr) == (expected, "")
     assert all(path.read_bytes() != data for path, data in damaged.items())
+    healed = entries(tmp_path)
+    run_with(tmp_path)
+    assert entries(tmp_path) == healed
 
 
 def test_a_cache_folder_that_cannot_be_made(run_with, tmp_path):

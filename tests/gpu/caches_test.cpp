@@ -83,6 +83,20 @@ TEST(DiskCache, StaysWithinItsCapacityAndKeepsTheNewest) {
   EXPECT_EQ(loaded, value);
 }
 
+TEST(DiskCache, AnEntryUnderAnothersNameIsAMiss) {
+  const WorkFolder folder;
+  store::DiskCache cache(folder.path);
+  cache.store(bytes_of("a"), bytes_of("first"));
+  const fs::path first = fs::directory_iterator(folder.path)->path();
+  cache.store(bytes_of("b"), bytes_of("other"));
+  for (const auto& entry : fs::directory_iterator(folder.path)) {
+    if (entry.path() != first) fs::copy(first, entry, fs::copy_options::overwrite_existing);
+  }
+  std::array<std::byte, 5> value{};
+  EXPECT_EQ(cache.load(bytes_of("a"), value), value.size());
+  EXPECT_EQ(cache.load(bytes_of("b"), value), 0U);
+}
+
 #ifdef __linux__
 TEST(DiskCache, AWriteThatFailsHalfwayLeavesTheEarlierEntryAndNothingElse) {
   const WorkFolder folder;
