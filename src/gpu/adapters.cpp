@@ -45,6 +45,7 @@ std::vector<Adapter> enumerate() {
 /// The software driver that set-up installs is kept apart from the system's drivers, where other
 /// programs would see it. Loading it takes time, so `everything` is false if any adapter will do.
 std::vector<Adapter> find_adapters(bool everything) {
+  const DriverUse use;
   static std::mutex process_state;
   const std::scoped_lock lock(process_state);
   const QuietDrivers quiet;
@@ -84,7 +85,10 @@ wgpu::DawnTogglesDescriptor dawn_toggles() {
   // bundled kernels pass their tests there.
   static constexpr std::array kEnabled{"allow_unsafe_apis", "use_vulkan_memory_model",
                                        "vulkan_enable_f16_on_nvidia"};
-  static constexpr std::array kDisabled{"timestamp_quantization"};
+  // Dawn prints an error for each cache entry whose hash is wrong, so BlobCache does that check.
+  // Validating Tint's own SPIR-V, in a Dawn built with the validator, only costs time.
+  static constexpr std::array kDisabled{"timestamp_quantization", "blob_cache_hash_validation",
+                                        "enable_spirv_validation"};
   wgpu::DawnTogglesDescriptor toggles;
   toggles.enabledToggleCount = kEnabled.size();
   toggles.enabledToggles = kEnabled.data();

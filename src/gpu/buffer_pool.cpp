@@ -22,7 +22,7 @@ Lease::Lease(BufferRef buffer, std::shared_ptr<BufferPool> pool, Fit fit)
     : buffer_(std::move(buffer)), pool_(std::move(pool)), id_(buffer_->id), fit_(fit) {}
 
 Lease::~Lease() {
-  if (pool_) pool_->give_back(std::move(buffer_), fit_);
+  if (pool_ && !is_forked()) pool_->give_back(std::move(buffer_), fit_);
 }
 
 uint64_t Lease::capacity() const { return buffer_->capacity; }

@@ -16,7 +16,7 @@ namespace wgk::gpu {
 struct Buffer {
   explicit Buffer(wgpu::Buffer buffer);
 
-  wgpu::Buffer handle;
+  Handle<wgpu::Buffer> handle;
   uint64_t id;
   uint64_t capacity;
   /// Why its contents are not what the caller asked for, if they are not.

@@ -37,7 +37,15 @@ ShaderError first_error(const Context& context, const wgpu::ShaderModule& module
 
 }  // namespace
 
+Compiler::Compiler(const Context& context) : context_(context) {
+  exit_guard_.emplace([this] {
+    std::unique_lock lock(mutex_);
+    went_idle_.wait_for(lock, ExitGuard::kLongestWait, [this] { return is_idle(); });
+  });
+}
+
 Compiler::~Compiler() {
+  exit_guard_.reset();
   {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
@@ -53,10 +61,12 @@ std::shared_ptr<Program> Compiler::compile(const std::string& key, const std::st
   std::packaged_task<Pipeline()> task(
       [this, wgsl, layout = std::move(layout), label] { return build(wgsl, layout, label); });
   auto program = std::make_shared<Program>(Program{task.get_future()});
-  if (!has_threads_) {
+  if (!context_.is_thread_safe()) {
     task();
   } else {
-    tasks_.push_back(std::move(task));
+    // Libraries make their globals on first use: the digests' by now, and the driver's below.
+    if (workers_.empty()) ExitGuard::renew();
+    tasks_.push_back({std::move(task), program.get(), wgsl.size()});
     const size_t cores = std::max(1U, std::thread::hardware_concurrency());
     if (tasks_.size() > idle_workers_ && workers_.size() < cores) {
       workers_.emplace_back([this] { serve(); });
@@ -74,10 +84,12 @@ void Compiler::serve() {
     changed_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
     --idle_workers_;
     if (stopping_) return;
-    auto task = std::move(tasks_.front());
-    tasks_.pop_front();
+    const auto next = std::ranges::max_element(tasks_, {}, &Task::priority);
+    auto task = std::move(next->build);
+    tasks_.erase(next);
     lock.unlock();
     task();
+    std::call_once(first_built_, ExitGuard::renew);
     lock.lock();
   }
 }
@@ -85,7 +97,7 @@ void Compiler::serve() {
 Pipeline Compiler::build(const std::string& wgsl, const std::vector<Slot>& layout,
                          const std::string& label) {
   const wgpu::Device& device = context_.device();
-  const uint64_t stores_before = Context::stores_on_this_thread();
+  const uint64_t stores_before = stores_on_this_thread();
   wgpu::ShaderModule module;
   Pipeline result;
   try {
@@ -96,7 +108,7 @@ Pipeline Compiler::build(const std::string& wgsl, const std::vector<Slot>& layou
                                               .label = std::string_view(label)};
       module = device.CreateShaderModule(&text);
       // Parsing is the first step that Dawn caches, so this tells whether the text was known.
-      if (Context::stores_on_this_thread() != stores_before) ++compiled_;
+      if (stores_on_this_thread() != stores_before) ++compiled_;
       result.layout = group_layout(device, layout);
       const wgpu::PipelineLayoutDescriptor groups{.bindGroupLayoutCount = 1,
                                                   .bindGroupLayouts = &result.layout};
@@ -115,14 +127,19 @@ Pipeline Compiler::build(const std::string& wgsl, const std::vector<Slot>& layou
   return result;
 }
 
-void Compiler::wait_for(const Program& program) const {
+void Compiler::wait_for(const Program& program) {
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto queued = std::ranges::find(tasks_, &program, &Task::program);
+    if (queued != tasks_.end()) queued->priority = SIZE_MAX;
+  }
   while (program.result.wait_for(kWaitSlice) != std::future_status::ready) context_.on_wait();
   program.result.get();
 }
 
 void Compiler::wait_until_idle() {
   std::unique_lock lock(mutex_);
-  went_idle_.wait(lock, [this] { return tasks_.empty() && idle_workers_ == workers_.size(); });
+  went_idle_.wait(lock, [this] { return is_idle(); });
 }
 
 void Compiler::add_stats(DeviceStats& stats) const {

@@ -1,16 +1,14 @@
 #include "gpu/exit_guard.h"
 
-#include <chrono>
 #include <cstdlib>
 #include <mutex>
 #include <set>
 #include <utility>
 
+#include "gpu/fork.h"
+
 namespace wgk::gpu {
 namespace {
-
-// In the child of a fork, the driver's threads are gone and the work never ends.
-constexpr std::chrono::nanoseconds kLongestWait = std::chrono::seconds(30);
 
 struct Registry {
   std::mutex mutex;
@@ -24,12 +22,10 @@ Registry& registry() {
 
 }  // namespace
 
-ExitGuard::ExitGuard(wgpu::Instance instance, wgpu::Queue queue)
-    : instance_(std::move(instance)), queue_(std::move(queue)) {
+ExitGuard::ExitGuard(std::function<void()> wait) : wait_(std::move(wait)) {
   const std::scoped_lock lock(registry().mutex);
-  // Handlers run in reverse, so this one must be newer than the driver, which may have been
-  // unloaded with the last device.
-  if (registry().guards.empty()) std::atexit(wait_for_all);
+  // The driver may have been unloaded with the last device, and loaded again.
+  if (registry().guards.empty()) renew();
   registry().guards.insert(this);
 }
 
@@ -38,13 +34,13 @@ ExitGuard::~ExitGuard() {
   registry().guards.erase(this);
 }
 
+void ExitGuard::renew() { std::atexit(wait_for_all); }
+
 void ExitGuard::wait_for_all() {
+  if (is_forked()) return;
   const std::scoped_lock lock(registry().mutex);
-  for (const ExitGuard* guard : registry().guards) {
-    const wgpu::Future done = guard->queue_.OnSubmittedWorkDone(
-        wgpu::CallbackMode::WaitAnyOnly, [](wgpu::QueueWorkDoneStatus, wgpu::StringView) {});
-    guard->instance_.WaitAny(done, kLongestWait.count());
-  }
+  for (const ExitGuard* guard : registry().guards) guard->wait_();
+  registry().guards.clear();  // Older registrations of this handler have nothing left to do.
 }
 
 }  // namespace wgk::gpu

@@ -1,12 +1,11 @@
 #include "gpu/gpu.h"
 
-#include <dawn/native/DawnNative.h>
-
 #include <algorithm>
 #include <mutex>
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "gpu/compiler.h"
 #include "gpu/transfer.h"
 
 namespace wgk::gpu {
@@ -24,31 +23,6 @@ struct Gpu::Parts {
         pool_bytes(options.pool_bytes),
         max_buffer_bytes(context.info().limits.at("maxBufferSize")) {}
 
-  BufferRef create(uint64_t capacity, wgpu::BufferUsage usage) const {
-    const wgpu::BufferDescriptor descriptor{.usage = usage, .size = capacity};
-    wgpu::Buffer buffer;
-    context.checked("allocating " + bytes_text(capacity),
-                    [&] { buffer = context.device().CreateBuffer(&descriptor); });
-    return std::make_shared<Buffer>(std::move(buffer));
-  }
-
-  void shrink_pool(uint64_t bytes) {
-    pool->grow_older();
-    queue.flush();
-    queue.shrink_pool(bytes, 1);
-  }
-
-  /// One round frees the buffers, and the next the blocks of which small ones were part.
-  void free_pool() {
-    shrink_pool(0);
-    for (int round = 0; round < 2; ++round) {
-      queue.finish();
-      dawn::native::ReduceMemoryUsage(context.device().Get());
-      queue.flush([](const wgpu::CommandEncoder&) {});
-      context.collect_garbage();
-    }
-  }
-
   Context context;
   uint64_t pool_bytes;
   uint64_t max_buffer_bytes;
@@ -60,39 +34,53 @@ struct Gpu::Parts {
   Transfers transfers{context, queue};
 };
 
-Gpu::Gpu(std::unique_ptr<BlobCache> cache, const DeviceOptions& options)
-    : parts_(std::make_unique<Parts>(options, std::move(cache))) {}
+Gpu::Gpu(std::unique_ptr<BlobCache> cache, const DeviceOptions& options) {
+  DriverUse::begin_for_good();
+  parts_ = std::make_unique<Parts>(options, std::move(cache));
+}
 
 Gpu::Gpu(WGPUInstance instance, WGPUDevice device, const DeviceOptions& options) {
   if (instance == nullptr || device == nullptr) {
     throw RequestError("a shared device needs both its instance and its device");
   }
+  DriverUse::begin_for_good();
   parts_ = std::make_unique<Parts>(options, wgpu::Instance(instance), wgpu::Device(device));
 }
 
 Gpu::~Gpu() {
+  if (is_forked()) {
+    [[maybe_unused]] const Parts* const abandoned = parts_.release();
+    return;
+  }
   try {
-    parts_->queue.finish();  // A host program may be waiting for results in its own buffers.
+    Lock lock(parts_->mutex);
+    parts_->queue.drain(lock);  // A host program may be waiting for results in its own buffers.
   } catch (...) {
     return;  // No tensor is left to which the error could matter.
   }
 }
 
+Gpu::Parts& Gpu::usable_parts() const {
+  refuse_if_forked();
+  return *parts_;
+}
+
 const DeviceInfo& Gpu::info() const { return parts_->context.info(); }
-WGPUInstance Gpu::instance() const { return parts_->context.instance().Get(); }
-WGPUDevice Gpu::device() const { return parts_->context.device().Get(); }
+WGPUInstance Gpu::instance() const { return usable_parts().context.instance().Get(); }
+WGPUDevice Gpu::device() const { return usable_parts().context.device().Get(); }
 
 DeviceStats Gpu::stats() const {
-  const std::scoped_lock lock(parts_->mutex);
+  Parts& parts = usable_parts();
+  const Lock lock(parts.mutex);
   DeviceStats stats;
-  parts_->pool->add_stats(stats);
-  parts_->compiler.add_stats(stats);
-  parts_->queue.add_stats(stats);
+  parts.pool->add_stats(stats);
+  parts.compiler.add_stats(stats);
+  parts.queue.add_stats(stats);
   return stats;
 }
 
 LeaseRef Gpu::allocate(uint64_t bytes, Fit fit) {
-  Parts& parts = *parts_;
+  Parts& parts = usable_parts();
   if (bytes > parts.max_buffer_bytes) {
     fail<RequestError>("a tensor of {} bytes ({}) exceeds the device's maxBufferSize of {} ({})",
                        bytes, bytes_text(bytes), parts.max_buffer_bytes,
@@ -101,15 +89,15 @@ LeaseRef Gpu::allocate(uint64_t bytes, Fit fit) {
   const uint64_t capacity = std::min(BufferPool::capacity_for(bytes, fit), parts.max_buffer_bytes);
   BufferRef buffer = parts.pool->take(capacity, fit);
   if (!buffer) {
-    const std::scoped_lock lock(parts.mutex);
+    Lock lock(parts.mutex);
     if (parts.pool->has_retired() || parts.pool->holds_more_than(parts.pool_bytes)) {
-      parts.shrink_pool(parts.pool_bytes);
+      parts.queue.shrink_pool(parts.pool_bytes, lock);
     }
     try {
-      buffer = parts.create(capacity, kTensorUsage);
+      buffer = std::make_shared<Buffer>(parts.context.create_buffer(capacity, kTensorUsage));
     } catch (const OutOfMemoryError&) {
-      parts.free_pool();
-      buffer = parts.create(capacity, kTensorUsage);
+      parts.queue.free_pool(lock);
+      buffer = std::make_shared<Buffer>(parts.context.create_buffer(capacity, kTensorUsage));
     }
     parts.pool->count_new(capacity);
   }
@@ -117,6 +105,7 @@ LeaseRef Gpu::allocate(uint64_t bytes, Fit fit) {
 }
 
 LeaseRef Gpu::adopt(WGPUBuffer handle, uint64_t bytes) {
+  Parts& parts = usable_parts();
   if (handle == nullptr) throw RequestError("the shared buffer is null");
   auto buffer = std::make_shared<Buffer>(wgpu::Buffer(handle));
   if ((buffer->handle.GetUsage() & kTensorUsage) != kTensorUsage) {
@@ -127,9 +116,9 @@ LeaseRef Gpu::adopt(WGPUBuffer handle, uint64_t bytes) {
                        whole_words(bytes));
   }
   // A buffer of another device would otherwise fail a whole batch later.
-  const std::scoped_lock lock(parts_->mutex);
-  parts_->context.checked("sharing a buffer", [&] {
-    const wgpu::CommandEncoder encoder = parts_->context.device().CreateCommandEncoder();
+  const Lock lock(parts.mutex);
+  parts.context.checked("sharing a buffer", [&] {
+    const wgpu::CommandEncoder encoder = parts.context.device().CreateCommandEncoder();
     encoder.ClearBuffer(buffer->handle, 0, 0);
     encoder.Finish();
   });
@@ -137,78 +126,86 @@ LeaseRef Gpu::adopt(WGPUBuffer handle, uint64_t bytes) {
 }
 
 void Gpu::trim() {
-  const std::scoped_lock lock(parts_->mutex);
-  parts_->free_pool();
+  Parts& parts = usable_parts();
+  Lock lock(parts.mutex);
+  parts.queue.free_pool(lock);
 }
 
 std::shared_ptr<Program> Gpu::compile(const std::string& key, const std::string& wgsl,
                                       std::vector<Slot> layout, const std::string& label) {
-  std::unique_lock lock(parts_->mutex, std::defer_lock);
-  if (!parts_->compiler.has_threads()) lock.lock();
-  return parts_->compiler.compile(key, wgsl, std::move(layout), label);
+  Parts& parts = usable_parts();
+  Lock lock(parts.mutex, std::defer_lock);
+  if (!parts.context.is_thread_safe()) lock.lock();
+  return parts.compiler.compile(key, wgsl, std::move(layout), label);
 }
 
-void Gpu::wait_for(const Program& program) { parts_->compiler.wait_for(program); }
+void Gpu::wait_for(const Program& program) { usable_parts().compiler.wait_for(program); }
 
-void Gpu::wait_for_compiler() { parts_->compiler.wait_until_idle(); }
+void Gpu::wait_for_compiler() { usable_parts().compiler.wait_until_idle(); }
 
 void Gpu::enqueue(WorkRef work) {
-  const std::scoped_lock lock(parts_->mutex);
-  parts_->queue.flush_if_full();
-  parts_->queue.add(std::move(work));
+  Parts& parts = usable_parts();
+  Lock lock(parts.mutex);
+  parts.queue.flush_if_full(lock);
+  parts.queue.add(std::move(work));
 }
 
 void Gpu::submit(std::span<const WorkRef> works, Start start) {
-  const std::scoped_lock lock(parts_->mutex);
-  parts_->queue.add_all(works, start);
-  if (!parts_->queue.is_held()) parts_->queue.flush();
+  Parts& parts = usable_parts();
+  Lock lock(parts.mutex);
+  parts.queue.add_all(works, start);
+  if (!parts.queue.is_held()) parts.queue.flush(lock);
 }
 
 void Gpu::flush() {
-  const std::scoped_lock lock(parts_->mutex);
-  parts_->queue.flush();
+  Parts& parts = usable_parts();
+  Lock lock(parts.mutex);
+  parts.queue.flush(lock);
 }
 
 void Gpu::finish() {
-  const std::scoped_lock lock(parts_->mutex);
-  parts_->queue.finish();
+  Parts& parts = usable_parts();
+  Lock lock(parts.mutex);
+  parts.queue.drain(lock);
+  parts.queue.report_errors(lock);
 }
 
 void Gpu::mark_uncomputed(const BufferRef& buffer, std::string reason) {
-  const std::scoped_lock lock(parts_->mutex);
+  const Lock lock(usable_parts().mutex);
   buffer->fault = std::make_shared<const std::string>(std::move(reason));
 }
 
 void Gpu::write(const BufferRef& buffer, std::span<const std::byte> data) {
-  const std::scoped_lock lock(parts_->mutex);
+  Parts& parts = usable_parts();
+  Lock lock(parts.mutex);
   if (data.size() > Queue::kMaxInlineWrite) {
-    parts_->transfers.write(buffer, data);
+    parts.transfers.write(buffer, data, lock);
   } else {
-    parts_->queue.flush_if_full();
-    parts_->queue.add_write(buffer, data);
+    parts.queue.add_write(buffer, data, lock);
   }
 }
 
 void Gpu::read(const BufferRef& buffer, std::span<std::byte> data) {
-  const std::scoped_lock lock(parts_->mutex);
-  parts_->transfers.read(buffer, data);
+  Parts& parts = usable_parts();
+  Lock lock(parts.mutex);
+  parts.transfers.read(buffer, data, lock);
 }
 
 std::vector<double> Gpu::time(uint32_t marks,
                               const std::function<void(const std::function<void()>&)>& work) {
-  Parts& parts = *parts_;
+  Parts& parts = usable_parts();
   if (!info().features.contains("timestamp-query")) {
     fail<RequestError>("{} cannot time work: it lacks the feature timestamp-query", info().name);
   }
   const auto timestamps = std::make_shared<Timestamps>();
-  std::unique_lock lock(parts.mutex);
+  Lock lock(parts.mutex);
   parts.context.checked("creating timestamps", [&] {
     const wgpu::QuerySetDescriptor descriptor{.type = wgpu::QueryType::Timestamp, .count = marks};
     timestamps->set = parts.context.device().CreateQuerySet(&descriptor);
   });
-  const BufferRef resolved = parts.create(
-      marks * sizeof(uint64_t), wgpu::BufferUsage::QueryResolve | wgpu::BufferUsage::CopySrc);
-  parts.queue.flush();
+  const auto resolved = std::make_shared<Buffer>(parts.context.create_buffer(
+      marks * sizeof(uint64_t), wgpu::BufferUsage::QueryResolve | wgpu::BufferUsage::CopySrc));
+  parts.queue.flush(lock);
   parts.queue.hold(true);
   lock.unlock();
 
@@ -219,15 +216,14 @@ std::vector<double> Gpu::time(uint32_t marks,
   } catch (...) {
     thrown = std::current_exception();
   }
+  refuse_if_forked();  // `work` may have forked.
   lock.lock();
   parts.queue.hold(false);
   if (thrown) std::rethrow_exception(thrown);
 
-  parts.queue.flush([&](const wgpu::CommandEncoder& encoder) {
-    encoder.ResolveQuerySet(timestamps->set, 0, made, resolved->handle, 0);
-  });
+  parts.queue.flush_with({{Resolve{timestamps, made, resolved}}, {}, {resolved}}, lock);
   std::vector<uint64_t> nanoseconds(made);
-  parts.transfers.read(resolved, std::as_writable_bytes(std::span(nanoseconds)));
+  parts.transfers.read(resolved, std::as_writable_bytes(std::span(nanoseconds)), lock);
   std::vector<double> seconds;
   for (size_t i = 1; i < made; ++i) {
     const uint64_t end = std::max(nanoseconds[i], nanoseconds[i - 1]);

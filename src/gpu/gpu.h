@@ -1,5 +1,6 @@
 // All that the rest of wgk sees of the GPU. Only this folder includes Dawn, and it knows no
-// manifests. Every member of Gpu may be called from any thread.
+// manifests. Every member of Gpu may be called from any thread, and one that waits holds up no
+// other. In a forked child (see fork.h), all but `info` throw.
 #pragma once
 
 #include <array>
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include "gpu/blob_cache.h"
+#include "gpu/fork.h"
 #include "wgk/device_info.h"
 #include "wgk/device_options.h"
 #include "wgk/error.h"
@@ -97,6 +99,7 @@ struct Copy {
   BufferRef to;
   uint64_t bytes = 0;
   uint64_t from_offset = 0;
+  uint64_t to_offset = 0;
 };
 
 struct Mark {
@@ -104,9 +107,16 @@ struct Mark {
   uint32_t index = 0;
 };
 
+/// Writes the times of the first `count` marks.
+struct Resolve {
+  std::shared_ptr<Timestamps> timestamps;
+  uint32_t count = 0;
+  BufferRef to;
+};
+
 /// Commands that are built once and may be queued many times.
 struct Work {
-  std::vector<std::variant<Dispatch, Clear, Copy, Mark>> commands;
+  std::vector<std::variant<Dispatch, Clear, Copy, Mark, Resolve>> commands;
   /// If a submission fails, its targets are marked, and then fail whatever has them as sources.
   std::vector<BufferRef> sources;
   std::vector<BufferRef> targets;
@@ -149,7 +159,8 @@ class Gpu {
   /// Until nothing is being compiled, which would disturb a timing.
   void wait_for_compiler();
 
-  /// Submitted later, together with other work, in order.
+  /// Submitted later, together with other work, in order. Its programs must have been waited for.
+  /// If WebGPU refuses a submission, the next `finish` or `read` throws.
   void enqueue(WorkRef work);
   /// These go out now.
   void submit(std::span<const WorkRef> works, Start start);
@@ -171,6 +182,8 @@ class Gpu {
 
  private:
   struct Parts;
+  Parts& usable_parts() const;
+
   std::unique_ptr<Parts> parts_;
 };
 

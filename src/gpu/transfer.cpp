@@ -6,11 +6,14 @@
 #include <future>
 #include <thread>
 
+#include "gpu/faults.h"
+
 namespace wgk::gpu {
 namespace {
 
 constexpr uint64_t kChunkBytes = uint64_t{16} << 20;
 constexpr uint64_t kSmallestChunk = uint64_t{64} << 10;
+constexpr uint64_t kMaxIdleBytes = 6 * kChunkBytes;  // Each way.
 
 /// One core copies at about half the speed of a PCIe link, and less into untouched pages.
 void copy_on_cores(void* to, const void* from, size_t bytes) {
@@ -34,85 +37,131 @@ std::span<Byte> chunk_at(std::span<Byte> data, uint64_t offset) {
   return data.subspan(offset, std::min<uint64_t>(kChunkBytes, data.size() - offset));
 }
 
+bool is_mapped(const BufferRef& buffer) {
+  return buffer && buffer->handle.GetMapState() == wgpu::BufferMapState::Mapped;
+}
+
 }  // namespace
 
+/// A ring for one transfer. It begins and ends with the lock held.
+class Transfers::Loan {
+ public:
+  Loan(const Context& context, std::list<Ring>& idle) : context_(context), idle_(idle) {
+    if (idle_.empty()) idle_.emplace_front();
+    taken_.splice(taken_.begin(), idle_, idle_.begin());
+  }
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan() {
+    idle_.splice(idle_.begin(), taken_);
+    for (; idle_bytes() > kMaxIdleBytes; idle_.pop_back()) {
+      for (const Chunk& chunk : idle_.back().chunks) {
+        if (chunk.buffer) chunk.buffer->handle.Destroy();
+        if (chunk.mapping) context_.is_done(*chunk.mapping);  // Dawn keeps it until it is asked.
+      }
+    }
+  }
+
+  Ring& ring() { return taken_.front(); }
+
+ private:
+  uint64_t idle_bytes() const {
+    uint64_t bytes = 0;
+    for (const Ring& ring : idle_) {
+      for (const Chunk& chunk : ring.chunks) bytes += chunk.buffer ? chunk.buffer->capacity : 0;
+    }
+    return bytes;
+  }
+
+  const Context& context_;
+  std::list<Ring>& idle_;
+  std::list<Ring> taken_;
+};
+
 void Transfers::reserve(Chunk& chunk, uint64_t bytes, wgpu::BufferUsage usage) const {
-  if (chunk.buffer && chunk.buffer.GetSize() >= bytes) return;
-  const wgpu::BufferDescriptor descriptor{
-      .label = "staging", .usage = usage, .size = std::max(kSmallestChunk, std::bit_ceil(bytes))};
-  wgpu::Buffer buffer;
-  context_.checked("allocating a staging buffer",
-                   [&] { buffer = context_.device().CreateBuffer(&descriptor); });
-  chunk.buffer = std::move(buffer);
+  if (chunk.buffer && chunk.buffer->capacity >= bytes) return;
+  chunk.buffer = std::make_shared<Buffer>(
+      context_.create_buffer(std::max(kSmallestChunk, std::bit_ceil(bytes)), usage));
 }
 
 void Transfers::start_mapping(Chunk& chunk, wgpu::MapMode mode, uint64_t bytes) {
-  chunk.mapping = chunk.buffer.MapAsync(mode, 0, bytes, wgpu::CallbackMode::WaitAnyOnly,
-                                        [](wgpu::MapAsyncStatus, wgpu::StringView) {});
+  chunk.mapping = chunk.buffer->handle.MapAsync(mode, 0, bytes, wgpu::CallbackMode::WaitAnyOnly,
+                                                [](wgpu::MapAsyncStatus, wgpu::StringView) {});
 }
 
-void Transfers::finish_mapping(Chunk& chunk) const {
+void Transfers::finish_mapping(Chunk& chunk, Lock& lock) {
   if (!chunk.mapping) return;
-  context_.wait(*chunk.mapping);
+  queue_.wait(*chunk.mapping, lock);
   chunk.mapping.reset();
-  if (chunk.buffer.GetMapState() != wgpu::BufferMapState::Mapped) {
+  if (!is_mapped(chunk.buffer)) {
     chunk = {};
     throw DeviceError("a staging buffer could not be mapped");
   }
 }
 
-void Transfers::write(const BufferRef& buffer, std::span<const std::byte> data) {
-  queue_.flush();
-  // Stands until the last chunk is on its way, in case this is interrupted.
-  static const auto unfinished = std::make_shared<const std::string>("its upload was cut short");
-  buffer->fault = unfinished;
-  for (uint64_t offset = 0; offset < data.size(); offset += kChunkBytes) {
-    const auto part = chunk_at(data, offset);
-    const uint64_t bytes = whole_words(part.size());
-    Chunk& chunk = up_[next_up_++ % kChunks];
-    finish_mapping(chunk);
-    reserve(chunk, bytes, wgpu::BufferUsage::MapWrite | wgpu::BufferUsage::CopySrc);
-    if (chunk.buffer.GetMapState() != wgpu::BufferMapState::Mapped) {
-      start_mapping(chunk, wgpu::MapMode::Write, chunk.buffer.GetSize());
-      finish_mapping(chunk);
-    }
-    void* mapped = chunk.buffer.GetMappedRange(0, bytes);
-    std::memset(static_cast<char*>(mapped) + part.size(), 0, bytes - part.size());
-    copy_on_cores(mapped, part.data(), part.size());
-    chunk.buffer.Unmap();
-    queue_.flush([&](const wgpu::CommandEncoder& encoder) {
-      encoder.CopyBufferToBuffer(chunk.buffer, 0, buffer->handle, offset, bytes);
-    });
-    start_mapping(chunk, wgpu::MapMode::Write, chunk.buffer.GetSize());
+void Transfers::write_chunk(Chunk& chunk, const BufferRef& buffer, uint64_t offset,
+                            std::span<const std::byte> part, Lock& lock) {
+  const uint64_t bytes = whole_words(part.size());
+  finish_mapping(chunk, lock);
+  reserve(chunk, bytes, wgpu::BufferUsage::MapWrite | wgpu::BufferUsage::CopySrc);
+  if (!is_mapped(chunk.buffer)) {
+    start_mapping(chunk, wgpu::MapMode::Write, chunk.buffer->capacity);
+    finish_mapping(chunk, lock);
   }
-  buffer->fault = nullptr;
+  context_.throw_if_lost();  // It would have no mapped range.
+  void* mapped = chunk.buffer->handle.GetMappedRange(0, bytes);
+  std::memset(static_cast<char*>(mapped) + part.size(), 0, bytes - part.size());
+  context_.unlocked(lock, [&] { copy_on_cores(mapped, part.data(), part.size()); });
+  chunk.buffer->handle.Unmap();
+  Work work{.commands = {Copy{chunk.buffer, buffer, bytes, 0, offset}}, .targets = {buffer}};
+  if (offset > 0) work.sources = {buffer};  // A later chunk does not make up for a failed one.
+  queue_.flush_with(std::move(work), lock);
+  start_mapping(chunk, wgpu::MapMode::Write, chunk.buffer->capacity);
 }
 
-void Transfers::read(const BufferRef& buffer, std::span<std::byte> data) {
-  context_.throw_if_failed();
-  Queue::throw_if_faulty(*buffer);
-  const uint64_t count = (data.size() + kChunkBytes - 1) / kChunkBytes;
-  const auto request = [&](uint64_t index) {
-    const uint64_t bytes = whole_words(chunk_at(data, index * kChunkBytes).size());
-    Chunk& chunk = down_[index % kChunks];
-    if (chunk.mapping) {  // Left by a read that was interrupted.
-      finish_mapping(chunk);
-      chunk.buffer.Unmap();
+void Transfers::write(const BufferRef& buffer, std::span<const std::byte> data, Lock& lock) {
+  queue_.flush(lock);
+  Loan loan(context_, idle_up_);
+  Ring& ring = loan.ring();
+  try {
+    for (uint64_t offset = 0; offset < data.size(); offset += kChunkBytes) {
+      write_chunk(ring.chunks[ring.next++ % kChunks], buffer, offset, chunk_at(data, offset), lock);
     }
-    reserve(chunk, bytes, wgpu::BufferUsage::MapRead | wgpu::BufferUsage::CopyDst);
-    queue_.flush([&](const wgpu::CommandEncoder& encoder) {
-      encoder.CopyBufferToBuffer(buffer->handle, index * kChunkBytes, chunk.buffer, 0, bytes);
-    });
-    start_mapping(chunk, wgpu::MapMode::Read, bytes);
-  };
+  } catch (...) {
+    buffer->fault = std::make_shared<const std::string>("its upload was cut short");
+    throw;
+  }
+}
+
+void Transfers::request_chunk(Chunk& chunk, const BufferRef& buffer, uint64_t offset,
+                              uint64_t bytes, Lock& lock) {
+  finish_mapping(chunk, lock);  // Left by a read that threw.
+  if (is_mapped(chunk.buffer)) chunk.buffer->handle.Unmap();
+  reserve(chunk, bytes, wgpu::BufferUsage::MapRead | wgpu::BufferUsage::CopyDst);
+  queue_.flush_with({{Copy{buffer, chunk.buffer, bytes, offset}}, {buffer}, {chunk.buffer}}, lock);
+  start_mapping(chunk, wgpu::MapMode::Read, bytes);
+}
+
+void Transfers::read(const BufferRef& buffer, std::span<std::byte> data, Lock& lock) {
+  if (buffer->fault || data.empty()) queue_.report_errors(lock);  // The cause comes first.
+  throw_if_faulty(*buffer);
+  Loan loan(context_, idle_down_);
+  std::array<Chunk, kChunks>& chunks = loan.ring().chunks;
+  const uint64_t count = (data.size() + kChunkBytes - 1) / kChunkBytes;
   for (uint64_t index = 0, requested = 0; index < count; ++index) {
-    for (; requested < std::min(count, index + kChunks); ++requested) request(requested);
+    for (; requested < std::min(count, index + kChunks); ++requested) {
+      const uint64_t offset = requested * kChunkBytes;
+      request_chunk(chunks[requested % kChunks], buffer, offset,
+                    whole_words(chunk_at(data, offset).size()), lock);
+    }
     const auto part = chunk_at(data, index * kChunkBytes);
-    Chunk& chunk = down_[index % kChunks];
-    finish_mapping(chunk);
-    copy_on_cores(part.data(), chunk.buffer.GetConstMappedRange(0, whole_words(part.size())),
-                  part.size());
-    chunk.buffer.Unmap();
+    Chunk& chunk = chunks[index % kChunks];
+    finish_mapping(chunk, lock);
+    queue_.report_errors(lock);
+    throw_if_faulty(*chunk.buffer);  // Another thread may have been told the cause.
+    const void* mapped = chunk.buffer->handle.GetConstMappedRange(0, whole_words(part.size()));
+    context_.unlocked(lock, [&] { copy_on_cores(part.data(), mapped, part.size()); });
+    chunk.buffer->handle.Unmap();
   }
 }
 

@@ -18,13 +18,8 @@ UniformArena::Slot UniformArena::place(const Context& context, std::string_view 
   const std::scoped_lock lock(mutex_);
   std::vector<Slot>& slots = free_[bytes];
   if (slots.empty()) {
-    const wgpu::BufferDescriptor descriptor{
-        .label = "uniforms",
-        .usage = wgpu::BufferUsage::Uniform | wgpu::BufferUsage::CopyDst,
-        .size = kPageBytes};
-    Page page{.contents = std::string(kPageBytes, '\0')};
-    context.checked("allocating uniforms",
-                    [&] { page.buffer = context.device().CreateBuffer(&descriptor); });
+    constexpr auto kUsage = wgpu::BufferUsage::Uniform | wgpu::BufferUsage::CopyDst;
+    Page page{context.create_buffer(kPageBytes, kUsage), std::string(kPageBytes, '\0')};
     for (uint32_t end = kPageBytes; end > 0; end -= bytes) {
       slots.push_back({static_cast<uint32_t>(pages_.size()), end - bytes, bytes});
     }
@@ -42,6 +37,7 @@ UniformArena::Slot UniformArena::place(const Context& context, std::string_view 
 }
 
 void UniformArena::release(Slot slot) {
+  if (is_forked()) return;
   const std::scoped_lock lock(mutex_);
   free_[slot.bytes].push_back(slot);
 }

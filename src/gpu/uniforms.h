@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gpu/context.h"
+#include "gpu/fork.h"
 
 namespace wgk::gpu {
 
@@ -30,7 +31,7 @@ class UniformArena {
 
  private:
   struct Page {
-    wgpu::Buffer buffer;
+    Handle<wgpu::Buffer> buffer;
     std::string contents;
     size_t dirty_begin = SIZE_MAX;
     size_t dirty_end = 0;
@@ -51,8 +52,8 @@ struct BindGroup {
 
   std::shared_ptr<UniformArena> arena;
   std::vector<UniformArena::Slot> slots;
-  wgpu::ComputePipeline pipeline;
-  wgpu::BindGroup handle;
+  Handle<wgpu::ComputePipeline> pipeline;
+  Handle<wgpu::BindGroup> handle;
 };
 
 }  // namespace wgk::gpu

@@ -1,6 +1,7 @@
 """Threads, signals, exit, and the files that ship with the module."""
 
 import ast
+import os
 import re
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
@@ -85,6 +86,66 @@ def test_exit_with_live_tensors_is_clean(python, ending):
     {ending}
     """
     assert_clean(python(script))
+
+
+FORKING = """
+import os, signal, sys, threading, warnings, wgk
+warnings.simplefilter("ignore", DeprecationWarning)  # Python's own, about forks and threads.
+def in_child(run):
+    if (child := os.fork()) == 0:
+        signal.alarm(30)
+        run()
+        sys.exit(7)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+def refused(call):
+    try:
+        call()
+    except wgk.DeviceError as error:
+        return "forked" in str(error)
+"""
+
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
+
+
+@needs_fork
+def test_a_forked_child_gets_errors_and_exits_while_its_parent_goes_on(python):
+    script = """
+    x = wgk.upload([[2.0]], "float32")
+    y = wgk.zeros((1, 1))
+    gemm = wgk.get_kernel("ai.onnx.Gemm")
+    graph = wgk.record(lambda: gemm(a=x, b=x, y=y))
+    graph.replay()
+    spare = [wgk.mm(x, x), wgk.Device(), wgk.record(lambda: wgk.mm(x, x))]
+    calls = [x.numpy, graph.replay, wgk.wait, wgk.Device, lambda: wgk.mm(x, x),
+             lambda: wgk.zeros(4), lambda: wgk.upload([1.0]), lambda: wgk.time(list)]
+    def use():
+        assert [refused(call) for call in calls] == [True] * len(calls)
+    stop = threading.Event()
+    def keep_locks_busy():
+        while not stop.is_set():
+            y.numpy()
+    thread = threading.Thread(target=keep_locks_busy)
+    thread.start()
+    try:
+        for run in [list, spare.clear, use] * 4:
+            in_child(run)
+    finally:
+        stop.set()
+    thread.join()
+    print(y.numpy().item())
+    """
+    assert_clean(python(FORKING + textwrap.dedent(script)), "4.0\n")
+
+
+@needs_fork
+def test_a_child_may_open_a_device_only_if_its_parent_never_has(python):
+    script = """
+    assert wgk.adapters()
+    in_child(lambda: print(wgk.mm([[2.0]], [[3.0]]).numpy().item()))
+    wgk.Device()
+    in_child(lambda: print(refused(wgk.Device)))
+    """
+    assert_clean(python(FORKING + textwrap.dedent(script)), "6.0\nTrue\n")
 
 
 def test_import_opens_no_device_and_no_optional_package(python):

@@ -7,6 +7,7 @@
 #endif
 
 #include <fstream>
+#include <future>
 
 #include "runtime/state.h"
 #include "runtime/support.h"
@@ -21,14 +22,18 @@ constexpr wgpu::BufferUsage kShareable =
 /// A device as a host program would make it, with no optional feature, and wgk on top of it.
 class OnHostDevice : public testing::Test {
  protected:
-  static wgpu::Device request_device(const wgpu::Instance& instance) {
+  static wgpu::Device request_device(const wgpu::Instance& instance, const char* toggle = nullptr) {
     wgpu::Adapter adapter;
     const auto receive = [&](wgpu::RequestAdapterStatus, wgpu::Adapter found, wgpu::StringView) {
       adapter = std::move(found);
     };
     instance.WaitAny(instance.RequestAdapter(nullptr, wgpu::CallbackMode::WaitAnyOnly, receive),
                      UINT64_MAX);
+    wgpu::DawnTogglesDescriptor toggles;
+    toggles.enabledToggleCount = toggle == nullptr ? 0 : 1;
+    toggles.enabledToggles = &toggle;
     wgpu::DeviceDescriptor descriptor;
+    descriptor.nextInChain = &toggles;
     descriptor.SetDeviceLostCallback(
         wgpu::CallbackMode::AllowSpontaneous,
         [](const wgpu::Device&, wgpu::DeviceLostReason, wgpu::StringView) {});
@@ -94,11 +99,47 @@ TEST_F(OnHostDevice, NoResultOfARefusedSubmissionCanBeReadOrUsed) {
   const Tensor innocent = y_of(twice, upload_list(gpu, Floats{1}));
   const Tensor y = y_of(twice, wrapped(buffer));
   buffer.Destroy();
-  EXPECT_FAILS(DeviceError, "destroyed", gpu.flush());
+  gpu.flush();
+  EXPECT_FAILS(DeviceError, "destroyed", gpu.wait());
+  gpu.wait();
   EXPECT_FAILS(DeviceError, "was not computed", y.read<float>());
   EXPECT_FAILS(DeviceError, "was not computed", y_of(twice, innocent));
   y.write(Floats{5});
   EXPECT_THAT(y_of(twice, y).read<float>(), ElementsAre(10));
+}
+
+TEST_F(OnHostDevice, AReadReportsTheRefusalOfAnySubmissionBeforeIt) {
+  const Tensor sound = upload_list(gpu, Floats{1});
+  gpu.wait();
+  for (const bool flushed : {false, true}) {
+    const wgpu::Buffer buffer = buffer_holding(1);
+    const Tensor y = y_of(twice, wrapped(buffer));
+    buffer.Destroy();
+    if (flushed) gpu.flush();
+    EXPECT_FAILS(DeviceError, "destroyed", sound.read<float>());
+    EXPECT_THAT(sound.read<float>(), ElementsAre(1));
+    EXPECT_FAILS(DeviceError, "was not computed", y.read<float>());
+  }
+}
+
+TEST_F(OnHostDevice, ADeviceWithoutWgslsGuaranteesIsRefused) {
+  for (const char* toggle : {"disable_robustness", "disable_workgroup_init"}) {
+    const wgpu::Device unsafe = request_device(instance, toggle);
+    EXPECT_FAILS(RequestError, toggle, interop::wrap_device(instance.Get(), unsafe.Get()));
+  }
+}
+
+TEST_F(OnHostDevice, ThreadsTakeTurnsOnADeviceThatDoesNotLockItself) {
+  const Floats values(1 << 20, 3);
+  const Tensor large = upload_list(gpu, values);
+  const auto transfer = [&] {
+    for (int round = 0; round < 20; ++round) {
+      large.write(values);
+      EXPECT_TRUE(large.read<float>() == values);
+    }
+  };
+  const auto other = std::async(std::launch::async, transfer);
+  transfer();
 }
 
 TEST(Faults, AnErrorOutsideAnyScopeIsReportedOnceAndBlamesNoShader) {

@@ -80,6 +80,13 @@ TEST(Threads, EightShareADeviceAKernelAndAConstant) {
   on_all_threads([&](int thread) { exercise(device, scale, weight, thread, 100); });
 }
 
+TEST(Threads, EightTransferLargeTensorsAtOnce) {
+  on_all_threads([](int thread) {
+    const Floats values((4 << 20) + thread, static_cast<float>(thread));
+    EXPECT_TRUE(upload_list(best_device(), values).read<float>() == values);
+  });
+}
+
 TEST(Threads, EightOpenADeviceEachAndShareAPackageAndTheDiskCache) {
   const WorkFolder folder;
   const auto package = scaling_op();
