@@ -62,7 +62,7 @@ def write_case(case: Case) -> None:
 
 
 @functools.cache
-def _wgk_ort() -> Any:
+def wgk_ort() -> Any:
     """wgk.ort from the checkout, without the compiled module that the package would import."""
     path = Path(__file__).resolve().parent.parent / "python" / "wgk" / "ort.py"
     spec = importlib.util.spec_from_file_location("wgk_ort", path)
@@ -73,25 +73,25 @@ def _wgk_ort() -> Any:
 
 
 def load_wgk() -> None:
-    _wgk_ort()
+    wgk_ort()
 
 
 def _wgk_session(case: Case, library: Path) -> Any:
-    _wgk_ort().register(library)
-    options = _wgk_ort().session_options(cpu_fallback=False)
+    wgk_ort().register(library)
+    options = wgk_ort().session_options(cpu_fallback=False)
     options.intra_op_num_threads = 1
     return ort.InferenceSession(case.file(".onnx"), options, enable_fallback=False)
 
 
-def _peer_session(case: Case, channels_last: bool) -> Any:
+def peer_options(channels_last: bool, capture: bool = True) -> Any:
     import onnxruntime_ep_webgpu as plugin
     from peers.ort_peer import _options
 
     ort.register_execution_provider_library("webgpu", plugin.get_library_path())
     device = next(d for d in ort.get_ep_devices() if d.ep_name == plugin.get_ep_name())
-    options = _options(device, channels_last)
+    options = _options(device, channels_last, capture)
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_ALL
-    return ort.InferenceSession(case.file(".onnx"), options, enable_fallback=False)
+    return options
 
 
 def _seconds_each(call: Callable[[], object], wait: Callable[[], object]) -> float:
@@ -127,9 +127,10 @@ class Side:
         self.host = [ort.OrtValue.ortvalue_from_numpy(a) for a in (self.images, self.logits)]
         if self.ours:
             self.session = _wgk_session(case, library)
-            self.bound = [_wgk_ort().upload(a) for a in (self.images, self.logits)]
+            self.bound = [wgk_ort().upload(a) for a in (self.images, self.logits)]
         else:
-            self.session = _peer_session(case, channels_last=side == "webgpu")
+            options = peer_options(channels_last=side == "webgpu")
+            self.session = ort.InferenceSession(case.file(".onnx"), options, enable_fallback=False)
             allocate = self.session.create_ortvalue_from_shape_and_type
             self.bound = [allocate(a.shape, a.dtype, "webgpu") for a in (self.images, self.logits)]
         self.binding = self.session.io_binding()
@@ -165,7 +166,7 @@ def prepare(case: Case, side: str, library: Path) -> dict[str, Any]:
     ready.through_binding()
     if not ready.ours:
         return {"device": f"webgpu: ONNX Runtime {ort.__version__}"}
-    report = _wgk_ort().report(ready.session)
+    report = wgk_ort().report(ready.session)
     (partition,) = report["partitions"]
     bound = (
         partition["weight_bytes"] + partition["packed_bytes"] + 2 * partition["activation_bytes"]
@@ -193,8 +194,8 @@ def conclude(detailed: bool) -> dict[str, Any]:
     side = Side.current
     row: dict[str, Any] = {}
     if side.ours and detailed:
-        (row["partition"],) = _wgk_ort().report(side.session, timed=True)["partitions"]
-        row["profile"] = _wgk_ort().profile(side.session)
+        (row["partition"],) = wgk_ort().report(side.session, timed=True)["partitions"]
+        row["profile"] = wgk_ort().profile(side.session)
     error = float(np.max([side.error(side.through_binding), side.error(side.numpy_to_numpy)]))
     if not error <= TOLERANCES[side.case.dtype]:
         row["wrong"] = f"its logits are off by {error:.2g} of the largest"

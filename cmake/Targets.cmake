@@ -6,6 +6,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(CURL 7.61 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
+find_path(WGK_PROTOZERO_HEADERS protozero/pbf_reader.hpp REQUIRED)
 
 # What all of wgk's own code is compiled with.
 add_library(wgk_internal INTERFACE)
@@ -39,6 +40,10 @@ set_source_files_properties(src/hub/http.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 wgk_add_layer(plan OBJECT)
 wgk_add_layer(gpu OBJECT dawn::webgpu_dawn)
 wgk_add_layer(runtime OBJECT)
+wgk_add_layer(graph OBJECT)
+wgk_add_layer(onnx OBJECT)
+set_source_files_properties(src/onnx/file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION "${WIN32}")
+target_include_directories(wgk_onnx SYSTEM PRIVATE "${WGK_PROTOZERO_HEADERS}")
 wgk_add_layer(store OBJECT)
 wgk_add_layer(api OBJECT dawn::webgpu_dawn)
 target_compile_definitions(wgk_gpu PRIVATE WGK_DAWN_DIGEST="${WGK_DAWN_DIGEST}"
@@ -49,7 +54,7 @@ add_library(wgk::wgk ALIAS wgk)
 target_include_directories(wgk PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_features(wgk PUBLIC cxx_std_20)
 target_link_libraries(wgk PRIVATE wgk_internal wgk_base wgk_lang wgk_package wgk_plan wgk_gpu
-                                  wgk_runtime wgk_hub wgk_store wgk_api)
+                                  wgk_runtime wgk_graph wgk_onnx wgk_hub wgk_store wgk_api)
 set_target_properties(wgk PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
 
 include(cmake/Embedding.cmake)

@@ -27,7 +27,7 @@ target_link_libraries(wgk_runtime_tests PRIVATE dawn::webgpu_dawn)
 wgk_add_tests(wgk_thread_tests threads)  # Apart, so that ThreadSanitizer has little to build.
 
 if(WGK_BUILD_FUZZER)
-  add_executable(wgk_fuzz fuzz/driver/main.cpp fuzz/inputs.cpp fuzz/targets.cpp)
+  add_executable(wgk_fuzz fuzz/driver/main.cpp fuzz/inputs.cpp fuzz/onnx.cpp fuzz/targets.cpp)
   target_include_directories(wgk_fuzz PRIVATE .)
   target_compile_definitions(wgk_fuzz PRIVATE WGK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(wgk_fuzz PRIVATE wgk_internal wgk_cases wgk -fsanitize=fuzzer)

@@ -48,7 +48,7 @@ def _serialize(model: Model, dtypes: dict[str, np.dtype[Any]], copies: int) -> b
     return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=11).SerializeToString())
 
 
-def _options(device: Any, channels_last: bool) -> Any:
+def _options(device: Any, channels_last: bool, capture: bool = True) -> Any:
     options = ort.SessionOptions()
     # The optimizer would merge the copies. The models arrive fused and laid out already.
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
@@ -58,7 +58,7 @@ def _options(device: Any, channels_last: bool) -> Any:
     options.add_provider_for_devices(
         [device],
         {
-            "enableGraphCapture": "1",
+            "enableGraphCapture": str(int(capture)),
             "preferredLayout": "NHWC" if channels_last else "NCHW",
             "powerPreference": "high-performance",
             "validationMode": "disabled",

@@ -61,9 +61,9 @@ class Device {
                       UploadOptions options = {}) const;
   Tensor zeros(DType dtype, Shape shape) const;
 
-  /// Records the calls that `calls` makes on this thread, without running them, and compiles all
-  /// their shaders in parallel. Tensors that it uploads are made once, now; it may not read or
-  /// write any. The memory of a result that it drops is reused within the graph.
+  /// Records the calls that `calls` makes on this thread, without running them, fuses them as a
+  /// model's nodes are, and compiles all their shaders in parallel. What it uploads is copied once,
+  /// now; it may not read or write any tensor. A result that it drops may never be stored.
   Graph record(const std::function<void()>& calls) const;
 
   /// Submits what is queued, without waiting. Reads and waits do this by themselves.

@@ -4,10 +4,9 @@
 
 namespace wgk {
 
-namespace runtime {
-struct Access;
+namespace graph {
 class Recording;
-}  // namespace runtime
+}
 
 /// Calls recorded by Device::record. A graph is tied to the tensors that the calls named: write
 /// new inputs into them, replay, and read the same outputs again.
@@ -17,9 +16,9 @@ class Graph {
   void replay() const;
 
  private:
-  friend struct runtime::Access;
+  friend class Device;
   Graph() = default;
-  std::shared_ptr<const runtime::Recording> recording_;
+  std::shared_ptr<const graph::Recording> recording_;
 };
 
 }  // namespace wgk

@@ -53,11 +53,12 @@ class Results {
   Tensors::const_iterator end() const { return tensors_.end(); }
   size_t size() const { return tensors_.size(); }
 
-  /// The id of the variant that served the call.
+  /// The id of the variant that served the call. Empty for a model's run.
   const std::string& variant() const { return *variant_; }
 
  private:
   friend class runtime::KernelState;
+  friend struct runtime::Access;
   Tensors tensors_;
   std::shared_ptr<const std::string> variant_;
 };

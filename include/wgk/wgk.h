@@ -3,3 +3,4 @@
 
 #include "wgk/device.h"
 #include "wgk/error.h"
+#include "wgk/model.h"

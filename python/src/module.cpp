@@ -21,4 +21,5 @@ NB_MODULE(_native, module) {
   define_tensor(module);
   define_kernel(module);
   define_device(module);
+  define_model(module);
 }

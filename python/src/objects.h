@@ -24,6 +24,7 @@ struct PyTensor {
 void define_tensor(nb::module_& module);
 void define_kernel(nb::module_& module);
 void define_device(nb::module_& module);
+void define_model(nb::module_& module);
 
 /// Null if `object` is no wgk.Tensor.
 const PyTensor* as_tensor(nb::handle object);

@@ -56,6 +56,24 @@ PyTensor reshape_tensor(const PyTensor& self, const nb::args& shape) {
   return {self.device, self.tensor.reshape(to_shape(shape.size() == 1 ? shape[0] : shape))};
 }
 
+bool truth_of(const PyTensor& self) {
+  if (self.tensor.size() != 1) {
+    fail<RequestError>(
+        "a tensor of shape {} is neither true nor false; use .numpy().any() or .all()",
+        shape_text(self.tensor.shape()));
+  }
+  return nb::cast<bool>(read_array(self, nb::none()).attr("any")().attr("item")());
+}
+
+/// Element by element, as a tensor of bools. The host does it, and so waits for both sides.
+template <bool Equal>
+nb::object compare(const PyTensor& self, nb::handle other) {
+  if (other.is_none() || nb::isinstance<nb::str>(other)) return nb::borrow(Py_NotImplemented);
+  const nb::object flags =
+      imported("numpy", Equal ? "equal" : "not_equal")(read_array(self, nb::none()), other);
+  return nb::cast(PyDevice{self.device}).attr("upload")(flags);
+}
+
 std::string tensor_text(const PyTensor& self) {
   return fmt::format("wgk.Tensor(shape={}, dtype={}{})", nb::repr(shape_of(self)).c_str(),
                      to_string(self.tensor.dtype()), self.tensor.is_constant() ? ", constant" : "");
@@ -85,6 +103,10 @@ void define_tensor(nb::module_& module) {
            "Replaces the contents with an array's or a tensor's, after the calls queued so far.")
       .def("reshape", reshape_tensor, "shape"_a,
            "The same memory under another shape. One dimension may be -1.")
+      .def("__bool__", truth_of)
+      .def("__eq__", compare<true>, "other"_a.none())
+      .def("__ne__", compare<false>, "other"_a.none())
+      .def("__hash__", [](const PyTensor& self) { return reinterpret_cast<uintptr_t>(&self); })
       .def("__repr__", tensor_text);
 }
 

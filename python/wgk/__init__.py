@@ -20,6 +20,7 @@ from wgk._default import (
     zeros,
 )
 from wgk._host import TensorLike
+from wgk._model import Model, TensorInfo
 from wgk._native import (
     Device,
     DeviceInfo,
@@ -28,6 +29,7 @@ from wgk._native import (
     Kernel,
     MatrixConfig,
     Output,
+    State,
     Tensor,
     __version__,
     adapters,
@@ -91,12 +93,15 @@ __all__ = [
     "Graph",
     "Kernel",
     "MatrixConfig",
+    "Model",
     "OutOfMemoryError",
     "Output",
     "PackageError",
     "RequestError",
     "Results",
+    "State",
     "Tensor",
+    "TensorInfo",
     "TensorLike",
     "UnknownOutputError",
     "__version__",

@@ -59,7 +59,7 @@ def session_options(
     adapter: an index into `wgk.adapters()`, a part of a name, or a kind such as "software".
     cpu_fallback: with False, a model with a node that wgk cannot run is refused.
     packages: folders of further kernel packages. They win over bundled ones for the same op.
-    max_plans: for how many sets of input shapes a recorded run is kept. The default is 8.
+    max_plans: for how many sets of input shapes a schedule is kept. The default is 32.
     """
     if isinstance(packages, str):
         raise TypeError("packages takes a list of folders, not one string")
@@ -90,23 +90,11 @@ def report(session: onnxruntime.InferenceSession, *, timed: bool = False) -> dic
 
 
 def profile(session: onnxruntime.InferenceSession) -> str:
-    """A table of the latest run's calls, in order, with the GPU time of each."""
-    partitions = report(session, timed=True)["partitions"]
-    rows = [("µs", "op", "variant", "inputs", "nodes")]
-    for call in (call for partition in partitions for call in partition["calls"]):
-        shapes = ("x".join(map(str, tensor["shape"])) or "1" for tensor in call["inputs"].values())
-        op = call["op"].rpartition(".")[2]
-        time = f"{call['gpu_us']:.1f}"
-        rows.append((time, op, call["variant"], " ".join(shapes), ", ".join(call["nodes"])))
-    if len(rows) == 1:
+    """A table of the latest run's calls with the GPU time of each, then its transfers and waits."""
+    timed = report(session, timed=True)
+    if not any(partition["calls"] for partition in timed["partitions"]):
         raise ValueError("there is nothing to profile: the session has run no node on wgk yet")
-    total = sum(partition.get("gpu_us", 0) for partition in partitions)
-    rows.append((f"{total:.1f}", "all", "", "", ""))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([time.rjust(widths[0]), *map(str.ljust, rest, widths[1:])]).rstrip()
-        for time, *rest in rows
-    )
+    return str(timed["table"])
 
 
 def zeros(shape: Sequence[int], dtype: npt.DTypeLike) -> onnxruntime.OrtValue:

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "graph/recording.h"
 #include "hub/open.h"
+#include "runtime/convert.h"
 #include "runtime/host_data.h"
 #include "runtime/kernel_state.h"
-#include "runtime/recording.h"
 #include "store/disk_cache.h"
 #include "store/profile.h"
 
@@ -14,12 +15,10 @@ namespace {
 
 using runtime::DeviceState;
 
-std::shared_ptr<runtime::Storage> new_storage(const std::shared_ptr<DeviceState>& device,
-                                              DType dtype, Form form, const Shape& shape,
-                                              gpu::Fit fit = gpu::Fit::Loose) {
-  const uint64_t count = element_count(shape);
-  return std::make_shared<runtime::Storage>(
-      device, device->gpu.allocate(count * gpu_bytes(dtype, form), fit), dtype, form, count);
+Tensor noted(Tensor tensor, runtime::Recorder::Origin origin) {
+  runtime::Recorder* recorder = runtime::Recorder::on(*runtime::Access::storage(tensor)->device);
+  if (recorder != nullptr) recorder->made(tensor, origin);
+  return tensor;
 }
 
 std::shared_ptr<DeviceState> open_state(const DeviceOptions& options) {
@@ -59,25 +58,31 @@ Tensor Device::upload_bytes(DType dtype, Shape shape, std::span<const std::byte>
                             UploadOptions options) const {
   runtime::check_host_size(dtype, shape, bytes.size());
   if (options.packed && dtype != DType::Uint8) throw RequestError("only uint8 can be packed");
-  auto storage =
-      new_storage(handle_->state, dtype, options.packed ? Form::PackedBytes : Form::Plain, shape,
-                  options.constant ? gpu::Fit::Tight : gpu::Fit::Loose);
-  storage->constant = options.constant;
-  runtime::upload(*storage, bytes);
-  return runtime::Access::tensor(std::move(storage), std::move(shape));
+  const Tensor tensor = runtime::Access::new_tensor(
+      handle_->state, dtype, options.packed ? Form::PackedBytes : Form::Plain, std::move(shape),
+      options.constant ? gpu::Fit::Tight : gpu::Fit::Loose);
+  runtime::Storage& storage = *runtime::Access::storage(tensor);
+  storage.constant = options.constant;
+  runtime::upload(storage, bytes);
+  return noted(tensor, runtime::Recorder::Origin::Upload);
 }
 
 Tensor Device::zeros(DType dtype, Shape shape) const {
-  auto storage = new_storage(handle_->state, dtype, Form::Plain, shape);
-  const gpu::BufferRef& buffer = storage->lease->buffer();
-  handle_->state->gpu.enqueue(std::make_shared<gpu::Work>(
-      gpu::Work{{gpu::Clear{buffer, storage->bytes()}}, {}, {buffer}, storage->bytes()}));
-  return runtime::Access::tensor(std::move(storage), std::move(shape));
+  const Tensor tensor =
+      runtime::Access::new_tensor(handle_->state, dtype, Form::Plain, std::move(shape));
+  const runtime::Storage& storage = *runtime::Access::storage(tensor);
+  handle_->state->gpu.enqueue(runtime::clearing(*storage.lease, storage.bytes()));
+  return noted(tensor, runtime::Recorder::Origin::Zeros);
 }
 
 Graph Device::record(const std::function<void()>& calls) const {
-  return runtime::Access::graph(runtime::Recording::of(handle_->state, calls));
+  const auto catalog = std::make_shared<graph::Catalog>(std::bind_front(&Device::kernel, *this));
+  Graph graph;
+  graph.recording_ = std::make_shared<const graph::Recording>(handle_->state, catalog, calls);
+  return graph;
 }
+
+void Graph::replay() const { recording_->replay(); }
 
 void Device::flush() const { handle_->state->gpu.flush(); }
 

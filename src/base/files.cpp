@@ -1,11 +1,13 @@
 #include "base/files.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <mutex>
 #include <random>
 #include <system_error>
+#include <vector>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -33,6 +35,29 @@ std::string read_file(const fs::path& path, uint64_t max_bytes) {
     fail<FileError>("cannot read {}: {}", path.string(), errno_text());
   }
   return content;
+}
+
+std::optional<fs::path> path_within(const fs::path& folder, const fs::path& relative) {
+  const fs::path root = fs::canonical(folder);
+  std::vector<fs::path> allowed{root};
+  // huggingface_hub links CACHE/KIND--*/snapshots/COMMIT/... to CACHE/KIND--*/blobs, and on to
+  // CACHE/blobs.
+  for (fs::path up = root.parent_path(); up.has_relative_path(); up = up.parent_path()) {
+    const std::string repository = up.parent_path().filename().string();
+    if (up.filename() == "snapshots" &&
+        (repository.starts_with("kernels--") || repository.starts_with("models--"))) {
+      allowed = {root, up.parent_path() / "blobs", up.parent_path().parent_path() / "blobs"};
+    }
+  }
+  std::error_code error;
+  // Not weakly_canonical, which leaves the link in "missing/../link" unresolved.
+  const fs::path resolved = fs::canonical(root / relative, error);
+  const fs::path file = error ? (root / relative).lexically_normal() : resolved;
+  const auto holds_file = [&](const fs::path& each) {
+    return std::ranges::mismatch(each, file).in1 == each.end();
+  };
+  if (std::ranges::none_of(allowed, holds_file)) return std::nullopt;
+  return error ? root / relative : file;
 }
 
 fs::path temporary_sibling(const fs::path& path) {

@@ -36,6 +36,10 @@ inline void write_file(const fs::path& path, std::string_view content) {
   StagedFile(path, content).commit();
 }
 
+/// `folder / relative` with every link resolved, unless that leads outside the folder. From a
+/// snapshot in the Hub's cache, a link may lead to that cache's blobs. The file need not exist.
+std::optional<fs::path> path_within(const fs::path& folder, const fs::path& relative);
+
 /// A name beside `path` that no other thread or process will choose.
 fs::path temporary_sibling(const fs::path& path);
 

@@ -9,6 +9,11 @@ namespace wgk {
 
 std::string shape_text(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
 
+std::string sizes_text(const Shape& shape) {
+  const auto text = [](int64_t size) { return size < 0 ? "?" : std::to_string(size); };
+  return shape.empty() ? "[]" : "[" + list_text(shape, text) + "]";
+}
+
 std::string bytes_text(uint64_t bytes) {
   constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB"};
   auto amount = static_cast<double>(bytes);

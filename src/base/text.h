@@ -12,6 +12,9 @@ namespace wgk {
 /// "[2, 3]"
 std::string shape_text(const Shape& shape);
 
+/// "[?, 3]", where a negative size is one that is not known.
+std::string sizes_text(const Shape& shape);
+
 /// "512 B", "1.5 MiB"
 std::string bytes_text(uint64_t bytes);
 

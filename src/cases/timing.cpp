@@ -13,16 +13,18 @@ constexpr double kGraphUs = 500;
 constexpr int kMostRecorded = 128;
 constexpr double kSlowCallUs = 20e3;
 
-void repeat(const Kernel& kernel, const Call& call, int times) {
-  for (int i = 0; i < times; ++i) kernel.run(call);
+using Queue = std::function<void()>;
+
+void repeat(const Queue& queue, int times) {
+  for (int i = 0; i < times; ++i) queue();
 }
 
 /// Runs ever longer batches until `duration_us` has passed, and gives the time of one call.
-double run_for(const Device& device, const Kernel& kernel, const Call& call, double duration_us) {
+double run_for(const Device& device, const Queue& queue, double duration_us) {
   double total = 0;
   for (int calls = 1;; calls *= 2) {
     const double elapsed = microseconds_of([&] {
-      repeat(kernel, call, calls);
+      repeat(queue, calls);
       device.wait();
     });
     total += elapsed;
@@ -30,11 +32,11 @@ double run_for(const Device& device, const Kernel& kernel, const Call& call, dou
   }
 }
 
-}  // namespace
+enum class Wall : uint8_t { Untimed, Direct, Replayed };
 
-Timing time_call(const Device& device, const Kernel& kernel, const Call& call, bool gpu_only) {
+Timing time_queueing(const Device& device, const Queue& queue, Wall mode) {
   device.wait();
-  const double estimate = run_for(device, kernel, call, kGpuBatchUs);
+  const double estimate = run_for(device, queue, kGpuBatchUs);
   const int batches = estimate > kSlowCallUs ? 3 : 7;
   const auto calls_in = [&](double batch_us) {
     return static_cast<int>(
@@ -45,18 +47,17 @@ Timing time_call(const Device& device, const Kernel& kernel, const Call& call, b
   if (device.info().features.contains("timestamp-query")) {
     const int calls = calls_in(kGpuBatchUs);
     std::vector<double> times(batches);
-    for (double& time : times)
-      time = device.time([&] { repeat(kernel, call, calls); }) * 1e6 / calls;
+    for (double& time : times) time = device.time([&] { repeat(queue, calls); }) * 1e6 / calls;
     timing.gpu_us = median(times);
     timing.gpu_spread = relative_spread(times);
-    if (gpu_only) return timing;
+    if (mode == Wall::Untimed) return timing;
   }
   // Short batches for the host's share, so that it never has to wait for room in the queue.
   std::vector<double> host(batches);
   for (double& time : host) {
     const int calls = calls_in(kGpuBatchUs);
     time = microseconds_of([&] {
-             repeat(kernel, call, calls);
+             repeat(queue, calls);
              device.flush();
            }) /
            calls;
@@ -64,11 +65,12 @@ Timing time_call(const Device& device, const Kernel& kernel, const Call& call, b
   }
   const int recorded = std::min(calls_in(kGraphUs), kMostRecorded);
   const int replays = std::max(1, static_cast<int>(kWallBatchUs / (estimate * recorded)));
-  const Graph graph = device.record([&] { repeat(kernel, call, recorded); });
+  Queue batch = [&] { repeat(queue, recorded); };
+  if (mode != Wall::Direct) batch = std::bind_front(&Graph::replay, device.record(batch));
   std::vector<double> wall(std::min(batches, 5));
   for (double& time : wall) {
     time = microseconds_of([&] {
-             for (int i = 0; i < replays; ++i) graph.replay();
+             repeat(batch, replays);
              device.wait();
            }) /
            (replays * recorded);
@@ -76,6 +78,17 @@ Timing time_call(const Device& device, const Kernel& kernel, const Call& call, b
   timing.host_us = median(host);
   timing.wall_us = median(wall);
   return timing;
+}
+
+}  // namespace
+
+Timing time_call(const Device& device, const Kernel& kernel, const Call& call, bool gpu_only) {
+  return time_queueing(
+      device, [&] { kernel.run(call); }, gpu_only ? Wall::Untimed : Wall::Replayed);
+}
+
+Timing time_runs(const Device& device, const std::function<void()>& run) {
+  return time_queueing(device, run, Wall::Direct);
 }
 
 Ceilings Ceilings::read(const Json& json) {

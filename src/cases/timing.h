@@ -25,6 +25,9 @@ struct Timing {
 Timing time_call(const Device& device, const Kernel& kernel, const Call& call,
                  bool gpu_only = false);
 
+/// Of a model, whose `run` is a graph already.
+Timing time_runs(const Device& device, const std::function<void()>& run);
+
 template <class Work>
 double microseconds_of(const Work& work) {
   const auto start = std::chrono::steady_clock::now();

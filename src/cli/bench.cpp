@@ -4,6 +4,7 @@
 #include "cases/npy.h"
 #include "cases/pacer.h"
 #include "cases/timing.h"
+#include "cli/models.h"
 #include "cli/suite.h"
 #include "plan/device.h"
 
@@ -15,6 +16,7 @@ struct BenchOptions {
   std::string json;
   std::string ceilings;
   std::string dump;
+  std::vector<std::string> shapes;
 };
 
 DType main_dtype(const cases::Case& item) {
@@ -168,7 +170,13 @@ Action bench_command(CLI::App& command) {
       ->type_name("FILE");
   command.add_option("--dump", options->dump, "Save inputs and expected values, for timing a peer")
       ->type_name("DIR");
-  return [options] { return Bench(*options).run(); };
+  add_shape_option(command, options->shapes);
+  return [options, &command] {
+    const std::string& name = options->suite.cases.package;
+    check_options(command, is_model(name), {"--shape"}, {"--json"});
+    return is_model(name) ? bench_model(name, options->suite.device, options->shapes, options->json)
+                          : Bench(*options).run();
+  };
 }
 
 }  // namespace wgk::cli

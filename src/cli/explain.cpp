@@ -4,7 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "cli/options.h"
+#include "cli/models.h"
 #include "plan/device.h"
 
 namespace wgk::cli {
@@ -15,6 +15,7 @@ struct ExplainOptions {
   SettingOptions setting;
   DeviceOptions device;
   std::string description;
+  std::vector<std::string> shapes;
   bool wgsl = false;
   bool no_constants = false;
 };
@@ -142,7 +143,14 @@ Action explain_command(CLI::App& command) {
   options->setting.add_to(command);
   add_profile_option(command, options->device);
   add_device_options(command, options->device);
-  return [options] { return explain(*options); };
+  add_shape_option(command, options->shapes);
+  return [options, &command] {
+    const std::string& name = options->cases.package;
+    check_options(command, is_model(name), {"--shape"}, {});
+    if (!is_model(name)) return explain(*options);
+    fmt::print("{}\n", prepared_model(name, options->device, options->shapes).explain());
+    return 0;
+  };
 }
 
 }  // namespace wgk::cli

@@ -9,7 +9,11 @@
 namespace wgk::cli {
 
 void add_package_argument(CLI::App& command, std::string& package) {
-  command.add_option("PKG", package, "A bundled op's id, a folder, or a Hub id")->required();
+  command
+      .add_option("PKG", package,
+                  "A bundled op's id, a folder, or a Hub id; for run, explain, bench and tune also "
+                  "a MODEL.onnx")
+      ->required();
 }
 
 void add_device_options(CLI::App& command, DeviceOptions& options) {

@@ -3,7 +3,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "cases/npy.h"
-#include "cli/options.h"
+#include "cli/models.h"
 
 namespace wgk::cli {
 namespace {
@@ -50,6 +50,28 @@ void save_outputs(const RunOptions& options, const Results& results) {
   for (StagedFile& file : files) file.commit();
 }
 
+void print_results(const Results& results) {
+  for (const auto& [name, tensor] : results) {
+    fmt::print("{}: {} {}\n", name, to_string(tensor.dtype()), shape_text(tensor.shape()));
+  }
+}
+
+int run_model(const RunOptions& options) {
+  const Device device(options.device);
+  const Model model(device, options.package);
+  Tensors inputs;
+  for (const std::string& text : options.inputs) {
+    const auto [name, file] = split_assignment(text);
+    const cases::HostTensor host = cases::parse_npy(read_file(file), file);
+    inputs.push_back({name, device.upload_bytes(host.dtype, host.shape, host.bytes)});
+  }
+  const Results results = model.run(inputs);
+  save_outputs(options, results);
+  fmt::print("adapter: {}\n", adapter_text(device.info()));
+  print_results(results);
+  return 0;
+}
+
 int run_op(const RunOptions& options) {
   const auto package = hub::open_package(options.package);
   const package::Manifest& manifest = package->manifest();
@@ -73,9 +95,7 @@ int run_op(const RunOptions& options) {
   save_outputs(options, results);
 
   fmt::print("adapter: {}\nvariant: {}\n", adapter_text(device.info()), results.variant());
-  for (const auto& [name, tensor] : results) {
-    fmt::print("{}: {} {}\n", name, to_string(tensor.dtype()), shape_text(tensor.shape()));
-  }
+  print_results(results);
   return 0;
 }
 
@@ -97,7 +117,11 @@ Action run_command(CLI::App& command) {
   options->setting.add_to(command);
   add_profile_option(command, options->device);
   add_device_options(command, options->device);
-  return [options] { return run_op(*options); };
+  return [options, &command] {
+    const bool model = is_model(options->package);
+    check_options(command, model, {}, {"--input", "--output"});
+    return model ? run_model(*options) : run_op(*options);
+  };
 }
 
 }  // namespace wgk::cli

@@ -10,6 +10,7 @@
 #include "base/statistics.h"
 #include "cases/timing.h"
 #include "cases/tuner.h"
+#include "cli/models.h"
 #include "cli/suite.h"
 
 namespace wgk::cli {
@@ -48,6 +49,7 @@ class ProgressBar {
 struct TuneCommandOptions {
   CaseOptions cases;
   DeviceOptions device{.profile_folder = fs::path()};  // The default must be the package's own.
+  std::vector<std::string> shapes;
   double budget = 5;
   bool no_constants = false;
   bool dry_run = false;
@@ -55,11 +57,15 @@ struct TuneCommandOptions {
 
 class TuneRun {
  public:
-  explicit TuneRun(const TuneCommandOptions& options)
+  /// `calls` are a model's, in the place of the package's cases.
+  TuneRun(const TuneCommandOptions& options, const std::string& package, Device device,
+          const ModelCalls* calls = nullptr)
       : options_(options),
-        package_(hub::open_package(options.cases.package)),
-        file_(options.cases.load(*package_, "bench.json")),
-        device_(options.device),
+        package_(hub::open_package(package)),
+        calls_(calls),
+        file_(calls != nullptr ? cases::CaseFile::parse(Json::object({{"cases", calls->cases}}))
+                               : options.cases.load(*package_, "bench.json")),
+        device_(std::move(device)),
         kernel_(runtime::make_kernel(device_, package_)),
         profile_(store::default_profile_root(), *package_, device_.info()) {
     // A case file of the user's own shapes need not repeat the package's space.
@@ -101,10 +107,18 @@ class TuneRun {
     });
   }
 
+  bool needs_real_indices() const {
+    return std::ranges::any_of(package_->manifest().ports, [](const package::Port& port) {
+      return port.contents && port.contents->increasing;
+    });
+  }
+
   void tune_or_excuse(const cases::Case& item) {
     std::optional<cases::Outcome> excuse = cases::excuse(item, device_.info());
     if (!excuse && !item.tunables.empty()) {
       excuse = {cases::Status::Skipped, "", "it sets tunables, so no profile would apply to it"};
+    } else if (!excuse && calls_ != nullptr && needs_real_indices()) {
+      excuse = {cases::Status::Skipped, "", "its indices cannot be made up; tune it with --cases"};
     } else if (!excuse && !lists_every_output(item)) {
       excuse = {cases::Status::Skipped, "", "it leaves out an output, which could not be checked"};
     }
@@ -123,14 +137,24 @@ class TuneRun {
   }
 
   void tune_case(const cases::Case& item) {
-    const plan::Request request = item.request(package_->manifest(), !options_.no_constants);
+    plan::Request request = item.request(package_->manifest(), !options_.no_constants);
+    bool constants = !options_.no_constants;
+    if (calls_ != nullptr) {
+      // The entry must fit the model's own call, in which any input may be constant.
+      constants = false;
+      for (const cases::CaseTensor& input : item.inputs) {
+        bool& constant = request.tensors[package_->manifest().input(input.name)]->constant;
+        const bool usually =
+            std::exchange(constant, std::ranges::count(calls_->constants[done_], input.name) > 0);
+        constants |= usually && constant;
+      }
+    }
     const auto keep_going = [&](double spent) {
       bar_.show((static_cast<double>(done_) + spent) / static_cast<double>(file_.cases.size()),
                 item.name);
       return interrupted == 0;
     };
-    cases::TuneOptions search{
-        options_.budget, !options_.no_constants, file_.tunable_space, {}, keep_going};
+    cases::TuneOptions search{options_.budget, constants, file_.tunable_space, {}, keep_going};
     if (const cases::Setting* stored = profile_.find(request)) search.incumbent = *stored;
     keep_going(0);
     const cases::Tuned result = cases::tune(device_, kernel_, item, pacer_, search);
@@ -174,6 +198,7 @@ class TuneRun {
 
   const TuneCommandOptions& options_;
   std::shared_ptr<const package::Package> package_;
+  const ModelCalls* calls_;
   cases::CaseFile file_;
   Device device_;
   Kernel kernel_;
@@ -186,6 +211,17 @@ class TuneRun {
   int failures_ = 0;
   std::vector<double> gains_;
 };
+
+int tune_model(const TuneCommandOptions& options) {
+  const Model model = prepared_model(options.cases.package, options.device, options.shapes);
+  int status = 0;
+  for (const auto& [op, calls] : calls_of(model)) {
+    fmt::print("\n");
+    status = std::max(status, TuneRun(options, op, model.device(), &calls).run());
+    if (interrupted != 0) break;
+  }
+  return status;
+}
 
 }  // namespace
 
@@ -200,7 +236,13 @@ Action tune_command(CLI::App& command) {
                    "Tune for calls whose weights are not constant tensors");
   command.add_flag("--dry-run", options->dry_run, "Search, but leave the profile as it is");
   add_device_options(command, options->device);
-  return [options] { return TuneRun(*options).run(); };
+  add_shape_option(command, options->shapes);
+  return [options, &command] {
+    const std::string& name = options->cases.package;
+    check_options(command, is_model(name), {"--shape"}, {"--budget", "--dry-run"});
+    return is_model(name) ? tune_model(*options)
+                          : TuneRun(*options, name, Device(options->device)).run();
+  };
 }
 
 }  // namespace wgk::cli

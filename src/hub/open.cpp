@@ -25,4 +25,12 @@ std::shared_ptr<const package::Package> open_package(const std::string& name) {
   return std::make_shared<package::Package>(package::folder_source(fetch(*id).folder));
 }
 
+std::optional<ModelFileId> model_on_hub(const std::string& name) {
+  std::error_code ignored;
+  const bool is_here =
+      fs::exists(name, ignored) ||
+      (name.find('@') == std::string::npos && fs::exists(name.substr(0, name.find('/')), ignored));
+  return is_here ? std::nullopt : ModelFileId::parse(name);
+}
+
 }  // namespace wgk::hub

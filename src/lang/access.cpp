@@ -56,6 +56,7 @@ Value keys_of(const Value& object, Budget& budget) {
 
 Value member_of(const Value& owner, std::string_view name, Budget& budget) {
   if (const Value* own = owner.find(name)) return *own;
+  if (owner.is_symbol()) return Value::symbol();
   if (name == "length" && (owner.is_string() || owner.is_list())) {
     return Value::integer(static_cast<double>(length_of(owner)));
   }
@@ -66,6 +67,7 @@ Value member_of(const Value& owner, std::string_view name, Budget& budget) {
 }
 
 Value item_of(const Value& owner, const Value& key, Budget& budget) {
+  if (owner.is_symbol() || key.is_symbol()) return Value::symbol();
   if (key.is_string()) {
     budget.spend(key.weight());
     return member_of(owner, key.as_string(), budget);
@@ -83,6 +85,9 @@ Value item_of(const Value& owner, const Value& key, Budget& budget) {
 
 Value slice_of(const Value& owner, const Value& start, const Value& stop, const Value& step,
                Budget& budget) {
+  if (owner.is_symbol() || start.is_symbol() || stop.is_symbol() || step.is_symbol()) {
+    return Value::symbol();
+  }
   if (!owner.is_list() && !owner.is_string()) fail<EvalError>("cannot slice {}", owner.describe());
   const auto length = static_cast<int64_t>(length_of(owner));
   const int64_t stride = step.is_nothing() ? 1 : clamped_position(step, "a slice's step");

@@ -57,7 +57,9 @@ Value product(const Call& call, Keep keep) {
   const double axis = call.size() > 1 ? wrapped(call, call.number(1), count_of(shape)) : 0;
   double result = 1;
   for (size_t i = 0; i < shape.size(); ++i) {
-    if (keep(static_cast<double>(i), axis)) result *= call.numeric(shape[i]);
+    if (!keep(static_cast<double>(i), axis)) continue;
+    if (shape[i].is_symbol()) return Value::symbol();
+    result *= call.numeric(shape[i]);
   }
   return Value::floating(result);
 }
@@ -86,9 +88,11 @@ size_t existing_axis(const Call& call, const Value& given, const List& shape) {
 }
 
 Value same_shape(const Call& call) {
-  return Value::boolean(std::ranges::equal(
-      call.list(0), call.list(1),
-      [&](const Value& a, const Value& b) { return strictly_equal(a, b, call.budget()); }));
+  const bool may_be = std::ranges::equal(call.list(0), call.list(1), [&](auto& a, auto& b) {
+    return a.is_symbol() || b.is_symbol() || strictly_equal(a, b, call.budget());
+  });
+  const bool certain = !may_be || !(call[0].is_symbolic() || call[1].is_symbolic());
+  return certain ? Value::boolean(may_be) : Value::symbol();
 }
 
 Value broadcastable(const Call& call) {
@@ -101,11 +105,22 @@ Value broadcastable(const Call& call) {
                         std::equal(from.rbegin(), from.rend(), to.rbegin(), fits));
 }
 
+/// A symbol may turn out to be 1, so it settles the result only beside a 1 or itself.
+Value broadcast_symbols(const Call& call, const Value& a, const Value& b) {
+  if (!a.is_symbol()) return call.numeric(a) == 1 ? b : a;
+  if (!b.is_symbol()) return call.numeric(b) == 1 ? a : b;
+  return a.symbol_id() == b.symbol_id() ? a : Value::symbol();
+}
+
 List broadcast(const Call& call, std::span<const Value> a, std::span<const Value> b) {
   if (a.size() < b.size()) std::swap(a, b);
   List result(a.begin(), a.end());
   for (size_t i = 0; i < b.size(); ++i) {
     Value& size = result[a.size() - b.size() + i];
+    if (size.is_symbol() || b[i].is_symbol()) {
+      size = broadcast_symbols(call, size, b[i]);
+      continue;
+    }
     const double other = call.numeric(b[i]);
     if (call.numeric(size) == 1) {
       size = b[i];
@@ -126,7 +141,10 @@ Value matmul_shape(const Call& call) {
   if (a.empty() || b.empty()) call.refuse("an operand has rank 0");
   const size_t a_batch = a.size() < 2 ? 0 : a.size() - 2;
   const size_t b_batch = b.size() < 2 ? 0 : b.size() - 2;
-  if (call.numeric(a.back()) != call.numeric(b[b_batch])) call.refuse("the inner sizes differ");
+  const bool known = !a.back().is_symbol() && !b[b_batch].is_symbol();
+  if (known && call.numeric(a.back()) != call.numeric(b[b_batch])) {
+    call.refuse("the inner sizes differ");
+  }
   List result = broadcast(call, a.first(a_batch), b.first(b_batch));
   if (a.size() > 1) result.push_back(a[a_batch]);
   if (b.size() > 1) result.push_back(b.back());

@@ -53,8 +53,10 @@ Value Evaluator::evaluate(const Expr& node) {
       return index(node);
     case Expr::Kind::Slice:
       return slice(node);
-    case Expr::Kind::Not:
-      return Value::boolean(!holds(node.child(0)));
+    case Expr::Kind::Not: {
+      const std::optional<bool> operand = holds(node.child(0));
+      return operand ? Value::boolean(!*operand) : Value::symbol();
+    }
     case Expr::Kind::Sign:
       return sign(node);
     case Expr::Kind::Chain:
@@ -93,9 +95,10 @@ const Value& Evaluator::borrow_member(const Expr& node, Value& holder) {
   return holder = member_of(owner, node.name.text, budget_);
 }
 
-bool Evaluator::holds(const Expr& condition) {
+std::optional<bool> Evaluator::holds(const Expr& condition) {
   Value holder;
-  return borrow(condition, holder).truthy();
+  const Value& value = borrow(condition, holder);
+  return value.is_symbol() ? std::nullopt : std::optional(value.truthy());
 }
 
 Value Evaluator::list(const Expr& node) {
@@ -146,6 +149,7 @@ Value Evaluator::logical(const Expr& node) {
   const bool stops_at = node.kind == Expr::Kind::Or;
   for (size_t i = 0; i + 1 < node.children.size(); ++i) {
     Value operand = evaluate(node.child(i));
+    if (operand.is_symbol()) return Value::symbol();
     if (operand.truthy() == stops_at) return operand;
   }
   return evaluate(*node.children.back());
@@ -153,7 +157,11 @@ Value Evaluator::logical(const Expr& node) {
 
 Value Evaluator::conditional(const Expr& node) {
   size_t i = 0;
-  while (i + 1 < node.children.size() && !holds(node.child(i + 1))) i += 2;
+  for (; i + 1 < node.children.size(); i += 2) {
+    const std::optional<bool> chosen = holds(node.child(i + 1));
+    if (!chosen) return Value::symbol();
+    if (*chosen) break;
+  }
   return i < node.children.size() ? evaluate(node.child(i)) : Value();
 }
 
@@ -168,6 +176,7 @@ Value Evaluator::call_name(const Expr& node) {
 
 Value Evaluator::call_value(const Expr& node) {
   Value function = evaluate(node.child(0));
+  if (function.is_symbol()) return function;
   if (!function.is_function()) refuse_call(node.child(0), function);
   return call_function(function, node, 1);
 }
@@ -211,7 +220,7 @@ void Evaluator::gather(const Expr& node, size_t first, Arguments& arguments) {
     Value value = evaluate(argument.kind >= Expr::Kind::Keyword ? argument.child(0) : argument);
     if (argument.kind == Expr::Kind::Keyword) {
       add_keyword(argument.name.text, value);
-    } else if (argument.kind == Expr::Kind::Spread) {
+    } else if (argument.kind == Expr::Kind::Spread && !value.is_symbol()) {
       if (!value.is_list()) refuse_value("'*' needs a list", value);
       budget_.spend(2 * value.as_list().size() * kStepsPerItem);
       positional.insert(positional.end(), value.as_list().begin(), value.as_list().end());

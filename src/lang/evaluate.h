@@ -1,6 +1,8 @@
 // Expressions to values. Manifests and templates differ only in how they find a name.
 #pragma once
 
+#include <optional>
+
 #include "lang/ast.h"
 
 namespace wgk::lang {
@@ -30,7 +32,8 @@ class Evaluator {
   /// something else is evaluated or `holder` changes.
   const Value& borrow(const Expr& node, Value& holder);
   const Value& borrow_member(const Expr& node, Value& holder);
-  bool holds(const Expr& condition);
+  /// Unset if that hangs on a symbol.
+  std::optional<bool> holds(const Expr& condition);
 
   Value list(const Expr& node);
   Value object(const Expr& node);

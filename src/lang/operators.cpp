@@ -135,6 +135,12 @@ bool apply_to_numbers(Operator op, Value& left, const Value& right, Budget& budg
 }
 
 void apply_to_others(Operator op, Value& left, const Value& right, Budget& budget) {
+  const bool joins_lists = op == Operator::Add && left.is_list() && right.is_list();
+  if (joins_lists) return concatenate_lists(left, right.as_list(), budget);
+  if (left.is_symbolic() || right.is_symbolic()) {
+    left = Value::symbol();
+    return;
+  }
   switch (op) {
     case Operator::Equal:
     case Operator::NotEqual:
@@ -151,8 +157,6 @@ void apply_to_others(Operator op, Value& left, const Value& right, Budget& budge
       if (left.kind() == Value::Kind::None || right.kind() == Value::Kind::None) break;
       return concatenate_text(left, right, budget);
     case Operator::Add:
-      if (left.is_list() && right.is_list())
-        return concatenate_lists(left, right.as_list(), budget);
       if (left.is_nothing() || right.is_nothing()) break;
       if (left.is_string() || right.is_string()) return concatenate_text(left, right, budget);
       break;
@@ -170,6 +174,7 @@ void apply_operator(Operator op, Value& left, const Value& right, Budget& budget
 }
 
 Value apply_sign(Operator sign, const Value& operand) {
+  if (operand.is_symbol()) return Value::symbol();
   if (!is_number_like(operand)) {
     fail<EvalError>("cannot apply '{}' to {}", symbol_of(sign), operand.describe());
   }

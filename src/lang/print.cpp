@@ -73,6 +73,8 @@ class JsonWriter {
         return write_list(value.as_list(), depth);
       case Value::Kind::Object:
         return write_object(value.as_object(), depth);
+      case Value::Kind::Symbol:
+        return put("?");
       case Value::Kind::Function:
         if (for_message_) return put("a function");
         fail<EvalError>("cannot print a function");

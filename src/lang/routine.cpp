@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <algorithm>
+
 #include "base/fail.h"
 #include "lang/characters.h"
 #include "lang/errors.h"
@@ -18,6 +20,20 @@ size_t operand_count(const Routine& routine) { return routine.operand != 0 ? 1 :
   const std::string range =
       least == most ? std::to_string(most) : fmt::format("{} to {}", least, most);
   call.refuse(fmt::format("takes {} argument{}, got {}", range, range == "1" ? "" : "s", given));
+}
+
+/// Most routines cannot say anything of a symbol. Those that take a shape apart pass its symbols
+/// on.
+bool is_undecided(const Routine& routine, std::span<const Value> arguments) {
+  constexpr std::array kOnShapes{
+      "rank",    "dim",     "cols",      "prefix",   "suffix",       "numel",
+      "rows",    "outer",   "inner",     "moveAxis", "permuteShape", "broadcastShape",
+      "length",  "reverse", "first",     "last",     "sameShape",    "matmulShape",
+      "default", "defined", "undefined", "has"};
+  if (std::ranges::none_of(arguments, &Value::is_symbolic)) return false;
+  const bool has_symbolic_axes = routine.name == "permuteShape" && arguments[1].is_symbolic();
+  return std::ranges::any_of(arguments, &Value::is_symbol) || has_symbolic_axes ||
+         std::ranges::find(kOnShapes, routine.name) == kOnShapes.end();
 }
 
 /// Moves each keyword argument to its position.
@@ -52,6 +68,7 @@ Value invoke(const Routine& routine, std::span<const Value> arguments, Budget& b
   if (given < routine.min_arguments || given > routine.max_arguments) {
     refuse_count(call, routine, given);
   }
+  if (is_undecided(routine, arguments)) return Value::symbol();
   if (routine.operand != 0) {
     if ((routine.operand & kinds_of(call[0].kind())) == 0) {
       fail<EvalError>("cannot apply '{}' to {}", routine.name, call[0].describe());

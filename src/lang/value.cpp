@@ -20,12 +20,14 @@ struct Value::Extent {
   uint64_t weight = 0;
   size_t depth = 0;
   bool mistagged = false;
+  bool symbolic = false;
 
   void include(const Value& part, uint64_t overhead) {
     const Extent inner = part.extent();
     weight += inner.weight + overhead;
     depth = std::max(depth, inner.depth + 1);
     mistagged |= inner.mistagged;
+    symbolic |= inner.symbolic;
     if (depth > kMaxValueDepth) exceeded("nesting of values", kMaxValueDepth);
     if (weight > kMaxValueWeight) exceeded("total size of a value", kMaxValueWeight);
   }
@@ -199,10 +201,14 @@ Value::Extent Value::extent() const {
       const Extent receiver = data<Callable>().receiver.extent();
       return {receiver.weight, receiver.depth, false};
     }
+    case Kind::Symbol:
+      return {.symbolic = true};
     default:
       return {};
   }
 }
+
+bool Value::holds_symbol() const { return extent().symbolic; }
 
 uint64_t Value::weight() const { return heap_ ? extent().weight : 0; }
 

@@ -35,7 +35,8 @@ class Value {
     String,
     List,
     Object,
-    Function
+    Function,
+    Symbol
   };
 
   Value() = default;  ///< Undefined.
@@ -43,6 +44,9 @@ class Value {
   static Value boolean(bool flag) { return {Kind::Boolean, flag ? 1.0 : 0.0}; }
   static Value integer(double number) { return {Kind::Integer, number}; }
   static Value floating(double number) { return {Kind::Float, number}; }
+  /// A size that is not known yet, or whatever follows from one. An `id` above 0 names it. An
+  /// operation that would have to know it gives a symbol with no name.
+  static Value symbol(int64_t id = 0) { return {Kind::Symbol, static_cast<double>(id)}; }
   /// An integer if `number` is integral, else a float.
   static Value number(double number);
   // Strings, lists and objects throw PackageError past the limits on size and nesting.
@@ -63,6 +67,10 @@ class Value {
   bool is_list() const { return kind_ == Kind::List; }
   bool is_object() const { return kind_ == Kind::Object; }
   bool is_function() const { return kind_ == Kind::Function; }
+  bool is_symbol() const { return kind_ == Kind::Symbol; }
+  int64_t symbol_id() const { return static_cast<int64_t>(number_); }
+  /// Whether it is a symbol, or holds one.
+  bool is_symbolic() const { return heap_ ? holds_symbol() : is_symbol(); }
   /// Exactly the boolean `true`, which is what a guard must give.
   bool is_true() const { return kind_ == Kind::Boolean && number_ != 0; }
   bool truthy() const { return heap_ ? has_content() : number_ < 0 || number_ > 0; }
@@ -124,6 +132,7 @@ class Value {
   }
   Extent extent() const;
   bool has_content() const;
+  bool holds_symbol() const;
   [[noreturn]] void wrong_kind(std::string_view expected) const;
 
   Kind kind_ = Kind::Undefined;

@@ -18,6 +18,8 @@ inline const OrtEpApi& ep_api() { return *Ort::GetApi().GetEpApi(); }
 struct ProviderBase : OrtEp {
   ProviderBase() : OrtEp{ORT_API_VERSION} {
     GetName = [](const OrtEp*) noexcept { return kProviderName; };
+    ReleaseNodeComputeInfos = [](OrtEp*, OrtNodeComputeInfo**, size_t) noexcept {
+    };  // It owns them.
   }
   virtual ~ProviderBase() = default;
 };

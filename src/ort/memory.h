@@ -1,20 +1,21 @@
 // ONNX Runtime takes device memory to be addresses, which it offsets into and reuses as it likes.
 // WebGPU buffers have none. So it gets host memory, and a table says which stretches of that stand
-// for a tensor on a GPU. Those stretches are never touched, and so cost only address space.
+// for a tensor on a GPU. Those stretches are seldom touched, and so cost only address space.
 #pragma once
 
-#include <cstddef>
 #include <map>
-#include <memory>
-#include <mutex>
-#include <span>
 
-#include "ort/devices.h"
+#include "graph/executable.h"
+#include "ort/session.h"
+
+struct OrtValue;
 
 namespace wgk::ort {
 
 /// A tensor of ONNX Runtime's, in the provider's memory or the CPU's.
 struct Place {
+  explicit Place(const OrtValue* tensor);
+
   std::span<std::byte> bytes;
   std::optional<DType> dtype;
   Shape shape;
@@ -23,6 +24,9 @@ struct Place {
 /// Any thread may use it.
 class Memory {
  public:
+  /// It is never destroyed, since a tensor may outlive the provider's registration.
+  static Memory& of_process();
+
   void* allocate(size_t bytes);
   void release(void* address);
 
@@ -30,25 +34,29 @@ class Memory {
   void read(const Place& from, std::span<std::byte> host);
   void copy(const Place& from, const Place& to);
 
-  /// Both only queue a copy, if the place is on that device already.
-  void load(const Place& from, const DeviceRef& device, const Tensor& into);
-  void store(const Tensor& from, const DeviceRef& device, const Place& to);
+  /// As an input of a run on this device.
+  graph::Feed feed(const Place& place, const DeviceRef& device);
+  /// From now on the place stands for this tensor, which nothing else may write.
+  void assign(const Place& place, const DeviceRef& device, const Tensor& tensor);
 
  private:
-  struct Resident {
+  /// All of a tensor, or what is left of it where a part of its place has been given to another.
+  struct Piece {
     DeviceRef device;
     Tensor tensor;
+    size_t offset = 0;
     size_t bytes = 0;
   };
+  using Pieces = std::map<std::byte*, Piece>;
 
-  std::optional<Resident> find(const Place& place);
-  /// What stands for `place` on `device`, if it can take new contents.
-  Tensor reusable(const Place& place, const DeviceRef& device);
-  void assign(std::span<std::byte> bytes, std::optional<Resident> resident);
+  Pieces::iterator first_over(const std::byte* address);
+  /// The piece that is exactly this place, and all of its tensor.
+  std::optional<Piece> find(const Place& place);
+  void replace(std::span<std::byte> bytes, std::optional<Piece> piece);
 
   std::mutex mutex_;
   std::map<void*, size_t> blocks_;
-  std::map<const std::byte*, Resident> residents_;
+  Pieces pieces_;
 };
 
 }  // namespace wgk::ort

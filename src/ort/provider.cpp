@@ -2,179 +2,249 @@
 
 #include <charconv>
 #include <cstring>
+#include <list>
 #include <sstream>
 
 #include "base/fail.h"
 #include "base/files.h"
-#include "ort/device_memory.h"
+#include "base/text.h"
+#include "graph/claims.h"
+#include "graph/table.h"
+#include "ort/import.h"
+#include "ort/memory.h"
 
 namespace wgk::ort {
 namespace {
 
 constexpr int kReportVersion = 1;
 
-/// How ONNX Runtime calls a partition.
-class Computation : public OrtNodeComputeInfo {
- public:
-  explicit Computation(Partition& partition)
-      : OrtNodeComputeInfo{ORT_API_VERSION}, partition_(partition) {
+/// From the session's options. docs/onnxruntime.md describes them.
+struct Settings {
+  explicit Settings(const OrtSessionOptions* options) {
+    const auto entry = [&](const char* key) {
+      return Ort::ConstSessionOptions(options).GetConfigEntryOrDefault(key, "");
+    };
+    adapter = entry("ep.wgk.adapter");
+    cpu_fallback = entry("session.disable_cpu_ep_fallback") != "1";
+    std::istringstream lines(entry("ep.wgk.packages"));
+    for (std::string line; std::getline(lines, line);) packages.push_back(line);
+    if (const std::string text = entry("ep.wgk.max_plans"); !text.empty()) {
+      const char* end = text.data() + text.size();
+      const auto [stop, error] = std::from_chars(text.data(), end, max_plans);
+      if (error != std::errc() || stop != end || max_plans == 0) {
+        fail<RequestError>("max_plans must be a positive integer, got {}", json_quote(text));
+      }
+    }
+  }
+
+  std::string adapter;
+  std::vector<std::string> packages;
+  size_t max_plans = graph::Executable::kDefaultSchedules;
+  bool cpu_fallback = true;
+};
+
+/// What ONNX Runtime sees as one node.
+struct Partition : OrtNodeComputeInfo {
+  Partition(DeviceRef on, std::unique_ptr<graph::Executable> loaded)
+      : OrtNodeComputeInfo{ORT_API_VERSION}, device(std::move(on)), executable(std::move(loaded)) {
     CreateState = [](OrtNodeComputeInfo*, OrtNodeComputeContext*, void** state) -> OrtStatus* {
       *state = nullptr;
       return nullptr;
     };
     ReleaseState = [](OrtNodeComputeInfo*, void*) {};
     Compute = [](OrtNodeComputeInfo* self, void*, OrtKernelContext* context) {
-      return guarded([&] { static_cast<Computation*>(self)->run(Ort::KernelContext(context)); });
+      return guarded([&] { static_cast<Partition*>(self)->run(Ort::KernelContext(context)); });
+    };
+  }
+
+  /// Each output is a new tensor, for which its place then stands. So nothing is copied, and a
+  /// place may be an input and an output at once.
+  void run(const Ort::KernelContext& context) const {
+    Memory& memory = Memory::of_process();
+    graph::Run run;
+    for (size_t i = 0; i < context.GetInputCount(); ++i) {
+      run.inputs.push_back(memory.feed(Place(context.GetInput(i)), device));
+    }
+    const graph::Staged staged = executable->run(run);
+    for (size_t i = 0; i < context.GetOutputCount(); ++i) {
+      const Tensor& output = staged.externals.outputs[i];
+      memory.assign(Place(context.GetOutput(i, output.shape())), device, output);
+    }
+  }
+
+  DeviceRef device;
+  std::unique_ptr<graph::Executable> executable;
+};
+
+void fuse_nodes(OrtEpGraphSupportInfo* support, const OrtGraph* graph,
+                const std::vector<size_t>& group) {
+  const std::vector<Ort::ConstNode> nodes = Ort::ConstGraph(graph).GetNodes();
+  std::vector<const OrtNode*> members(group.size());
+  std::ranges::transform(group, members.begin(), [&](size_t i) { return nodes[i]; });
+  const OrtNodeFusionOptions options{.ort_version_supported = ORT_API_VERSION,
+                                     .drop_constant_initializers = true};
+  Ort::ThrowOnError(ep_api().EpGraphSupportInfo_AddNodesToFuse(support, members.data(),
+                                                               members.size(), &options));
+}
+
+class Provider : public ProviderBase {
+ public:
+  Provider(Settings settings, const OrtLogger* logger)
+      : settings_(std::move(settings)),
+        logger_(logger),
+        session_(std::make_shared<Session>(settings_.adapter)),
+        catalog_(std::make_shared<graph::Catalog>(std::bind_front(&Device::kernel, device()),
+                                                  settings_.packages)) {
+    Session::set_current(session_);
+    if (device().info().is_software()) {
+      warn(fmt::format("running on the software adapter {}, not on a GPU, so this will be slow",
+                       device().info().name));
+    }
+    GetCapability = [](OrtEp* self, const OrtGraph* graph,
+                       OrtEpGraphSupportInfo* support) noexcept {
+      return guarded([&] { of(self).choose_nodes(graph, support); });
+    };
+    Compile = [](OrtEp* self, const OrtGraph** graphs, const OrtNode** fused, size_t count,
+                 OrtNodeComputeInfo** partitions, OrtNode**) noexcept {
+      return guarded([&] {
+        for (size_t i = 0; i < count; ++i) partitions[i] = &of(self).compile(graphs[i], fused[i]);
+      });
+    };
+    OnRunStart = [](OrtEp* self, const OrtRunOptions*) noexcept {
+      return guarded([&] { of(self).set_running(true); });
+    };
+    OnRunEnd = [](OrtEp* self, const OrtRunOptions*, bool) noexcept {
+      return guarded([&] { of(self).set_running(false); });
+    };
+    Sync = [](OrtEp* self) noexcept { return guarded([&] { of(self).device().wait(); }); };
+    SetDynamicOptions = [](OrtEp* self, const char* const* keys, const char* const* values,
+                           size_t count) noexcept {
+      return guarded([&] {
+        for (size_t i = 0; i < count; ++i) of(self).set_option(keys[i], values[i]);
+      });
     };
   }
 
  private:
-  void run(const Ort::KernelContext& context) const {
-    std::vector<Place> inputs(context.GetInputCount());
-    for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = place_of(context.GetInput(i));
-    partition_.run(inputs, [&](size_t index, const Shape& shape) {
-      return place_of(context.GetOutput(index, shape));
-    });
+  static Provider& of(OrtEp* self) { return *static_cast<Provider*>(self); }
+  const Device& device() const { return *session_->device; }
+
+  void warn(const std::string& message) const {
+    ORT_CXX_LOG(logger_, ORT_LOGGING_LEVEL_WARNING, ("wgk: " + message).c_str());
   }
 
-  Partition& partition_;
+  void choose_nodes(const OrtGraph* ort_graph, OrtEpGraphSupportInfo* support) {
+    const Ort::ConstGraph source(ort_graph);
+    const graph::Model model = import_graph(ort_graph);
+    const graph::Greed greed = !settings_.cpu_fallback             ? graph::Greed::All
+                               : source.GetParentNode() == nullptr ? graph::Greed::WholeModel
+                                                                   : graph::Greed::WhatPays;
+    graph::Claims claims = graph::claim(model, *catalog_, greed);
+    for (const std::vector<size_t>& group : claims.groups) fuse_nodes(support, ort_graph, group);
+
+    if (!settings_.cpu_fallback) {
+      // ONNX Runtime's own error, when it may not fall back, names no node.
+      for (const auto& [node, op, reason] : claims.declined) {
+        warn(fmt::format("leaving the node {} ({}) to the CPU: {}", node, op, reason));
+      }
+    } else if (!claims.declined.empty() && greed == graph::Greed::WholeModel &&
+               !std::exchange(has_warned_, true)) {
+      warn(graph::summary_of(claims.declined, model.nodes.size()));
+    }
+    // ONNX Runtime asks about a graph several times as it rewrites it.
+    std::string key = source.GetName();
+    for (const graph::ValueId output : model.outputs) add_to_key(key, model.values[output].name);
+    declined_[key] = std::move(claims.declined);
+  }
+
+  Partition& compile(const OrtGraph* graph, const OrtNode* fused) {
+    return partitions_.emplace_back(
+        session_->device, graph::Executable::load(runtime::Access::state(device()), catalog_,
+                                                  import_graph(graph, fused), settings_.max_plans));
+  }
+
+  void set_running(bool running) {
+    Session::set_current(session_);
+    const std::scoped_lock lock(session_->mutex);
+    session_->is_running = running;
+    if (running) session_->traffic = {};
+  }
+
+  /// The one call that every language's session passes on to its providers. It has no result, so
+  /// the answer goes into a file.
+  void set_option(std::string_view key, const char* value) {
+    const bool timed = key == "ep.wgk.profile";
+    if (!timed && key != "ep.wgk.report") return;
+    write_file(std::u8string(value, value + std::strlen(value)), report(timed).dump());
+  }
+
+  Json traffic(Session::Direction direction) const {
+    const std::scoped_lock lock(session_->mutex);
+    const auto [copies, bytes, microseconds] = session_->traffic.at(direction);
+    return Json::object({{"copies", copies}, {"bytes", bytes}, {"host_us", microseconds}});
+  }
+
+  Json report(bool timed) {
+    const DeviceStats stats = device().stats();
+    Json cpu_nodes = Json::list();
+    for (const auto& [graph, nodes] : declined_) {
+      for (const auto& [node, op, reason] : nodes) {
+        cpu_nodes.push(Json::object({{"node", node}, {"op", op}, {"reason", reason}}));
+      }
+    }
+    Json partitions = Json::list();
+    for (const Partition& partition : partitions_)
+      partitions.push(partition.executable->describe(timed));
+    Json json = Json::object({{"version", kReportVersion},
+                              {"device", Json::object({{"name", device().info().name},
+                                                       {"kind", device().info().kind},
+                                                       {"live_bytes", stats.live_bytes},
+                                                       {"allocations", stats.allocations},
+                                                       {"pipelines", stats.pipelines},
+                                                       {"dispatches", stats.dispatches},
+                                                       {"submissions", stats.submissions}})},
+                              {"cpu_nodes", std::move(cpu_nodes)},
+                              {"uploads", traffic(Session::kUp)},
+                              {"downloads", traffic(Session::kDown)}});
+    if (timed) json.add("table", graph::table_of(partitions.items(), &json));
+    json.add("partitions", std::move(partitions));
+    return json;
+  }
+
+  Settings settings_;
+  Ort::Logger logger_;
+  std::shared_ptr<Session> session_;
+  std::shared_ptr<graph::Catalog> catalog_;
+  std::list<Partition> partitions_;
+  std::map<std::string, std::vector<graph::Declined>> declined_;
+  bool has_warned_ = false;
 };
 
-std::vector<std::string> names_of(const std::vector<Ort::ConstValueInfo>& values) {
-  std::vector<std::string> names(values.size());
-  std::ranges::transform(values, names.begin(), [](const auto& value) { return value.GetName(); });
-  return names;
-}
+/// Claims one node, so that it is asked to compile.
+struct Failed : ProviderBase {
+  explicit Failed(std::exception_ptr error) : cause(std::move(error)) {
+    GetCapability = [](OrtEp*, const OrtGraph* graph, OrtEpGraphSupportInfo* support) noexcept {
+      return guarded([&] {
+        if (!Ort::ConstGraph(graph).GetNodes().empty()) fuse_nodes(support, graph, {0});
+      });
+    };
+    Compile = [](OrtEp* self, const OrtGraph**, const OrtNode**, size_t, OrtNodeComputeInfo**,
+                 OrtNode**) noexcept {
+      return guarded([&] { std::rethrow_exception(static_cast<Failed*>(self)->cause); });
+    };
+  }
 
-/// The same whenever ONNX Runtime shows this graph, and another for each subgraph.
-std::string graph_key(const Ort::ConstGraph& graph) {
-  std::string key = graph.GetName();
-  for (const std::string& output : names_of(graph.GetOutputs())) add_to_key(key, output);
-  return key;
-}
+  std::exception_ptr cause;
+};
 
 }  // namespace
 
-Settings Settings::read(const OrtSessionOptions* options) {
-  const auto entry = [&](const char* key) {
-    return Ort::ConstSessionOptions(options).GetConfigEntryOrDefault(key, "");
-  };
-  Settings settings{.adapter = entry("ep.wgk.adapter"),
-                    .cpu_fallback = entry("session.disable_cpu_ep_fallback") != "1"};
-  std::istringstream lines(entry("ep.wgk.packages"));
-  for (std::string line; std::getline(lines, line);) settings.packages.push_back(line);
-  if (const std::string text = entry("ep.wgk.max_plans"); !text.empty()) {
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, settings.max_plans);
-    if (error != std::errc() || stop != end || settings.max_plans == 0) {
-      fail<RequestError>("max_plans must be a positive integer, got {}", json_quote(text));
-    }
+ProviderBase* new_provider(const OrtSessionOptions* options, const OrtLogger* logger) {
+  try {
+    return new Provider(Settings(options), logger);
+  } catch (const Error&) {
+    return new Failed(std::current_exception());
   }
-  return settings;
-}
-
-Provider::Provider(Settings settings, Memory& memory, const OrtLogger* logger)
-    : settings_(std::move(settings)),
-      memory_(memory),
-      logger_(logger),
-      device_(open_device(settings_.adapter)),
-      catalog_(*device_, settings_.packages) {
-  set_current_device(device_);
-  if (device_->info().is_software()) {
-    log(ORT_LOGGING_LEVEL_WARNING,
-        fmt::format("running on the software adapter {}, not on a GPU, so this will be slow",
-                    device_->info().name));
-  }
-
-  GetCapability = [](OrtEp* self, const OrtGraph* graph, OrtEpGraphSupportInfo* support) noexcept {
-    return guarded([&] { static_cast<Provider*>(self)->choose_nodes(graph, support); });
-  };
-  Compile = [](OrtEp* self, const OrtGraph** graphs, const OrtNode** fused, size_t count,
-               OrtNodeComputeInfo** computations, OrtNode**) noexcept {
-    return guarded([&] {
-      for (size_t i = 0; i < count; ++i) {
-        computations[i] = static_cast<Provider*>(self)->compile(graphs[i], fused[i]);
-      }
-    });
-  };
-  ReleaseNodeComputeInfos = [](OrtEp*, OrtNodeComputeInfo** computations, size_t count) noexcept {
-    for (size_t i = 0; i < count; ++i) delete static_cast<Computation*>(computations[i]);
-  };
-  OnRunStart = [](OrtEp* self, const OrtRunOptions*) noexcept {
-    return guarded([&] { set_current_device(static_cast<Provider*>(self)->device_); });
-  };
-  Sync = [](OrtEp* self) noexcept {
-    return guarded([&] { static_cast<Provider*>(self)->device_->wait(); });
-  };
-  SetDynamicOptions = [](OrtEp* self, const char* const* keys, const char* const* values,
-                         size_t count) noexcept {
-    return guarded([&] {
-      for (size_t i = 0; i < count; ++i) {
-        static_cast<Provider*>(self)->set_option(keys[i], values[i]);
-      }
-    });
-  };
-}
-
-void Provider::log(OrtLoggingLevel level, const std::string& message) const {
-  ORT_CXX_LOG(logger_, level, ("wgk: " + message).c_str());
-}
-
-void Provider::choose_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo* support) {
-  Model model = Model::read(graph);
-  Claims claims = claim(model, catalog_);
-  const std::vector<Ort::ConstNode> nodes = Ort::ConstGraph(graph).GetNodes();
-  const OrtNodeFusionOptions options{.ort_version_supported = ORT_API_VERSION,
-                                     .drop_constant_initializers = true};
-  for (const std::vector<size_t>& group : claims.groups) {
-    std::vector<const OrtNode*> members(group.size());
-    std::ranges::transform(group, members.begin(), [&](size_t i) { return nodes[i]; });
-    Ort::ThrowOnError(ep_api().EpGraphSupportInfo_AddNodesToFuse(support, members.data(),
-                                                                 members.size(), &options));
-  }
-  for (const auto& [node, op, reason] : claims.declined) {
-    // ONNX Runtime's own error, when it may not fall back, names no node.
-    log(settings_.cpu_fallback ? ORT_LOGGING_LEVEL_INFO : ORT_LOGGING_LEVEL_WARNING,
-        fmt::format("leaving the node {} ({}) to the CPU: {}", node, op, reason));
-  }
-  declined_[graph_key(Ort::ConstGraph(graph))] = std::move(claims.declined);
-}
-
-OrtNodeComputeInfo* Provider::compile(const OrtGraph* graph, const OrtNode* fused) {
-  const Ort::ConstNode node(fused);
-  Program program(*device_, Model::read(graph), catalog_, names_of(node.GetInputs()),
-                  names_of(node.GetOutputs()));
-  return new Computation(
-      partitions_.emplace_back(device_, memory_, std::move(program), settings_.max_plans));
-}
-
-/// The one call that every language's session passes on to its providers. It has no result, so the
-/// answer goes into a file.
-void Provider::set_option(std::string_view key, const char* value) {
-  const bool timed = key == "ep.wgk.profile";
-  if (!timed && key != "ep.wgk.report") return;
-  write_file(std::u8string(value, value + std::strlen(value)), report(timed).dump());
-}
-
-Json Provider::report(bool timed) {
-  const std::scoped_lock lock(report_mutex_);
-  const DeviceStats stats = device_->stats();
-  Json cpu_nodes = Json::list();
-  for (const auto& [graph, nodes] : declined_) {
-    for (const auto& [node, op, reason] : nodes) {
-      cpu_nodes.push(Json::object({{"node", node}, {"op", op}, {"reason", reason}}));
-    }
-  }
-  Json partitions = Json::list();
-  for (Partition& partition : partitions_) partitions.push(partition.describe(timed));
-  return Json::object({{"version", kReportVersion},
-                       {"device", Json::object({{"name", device_->info().name},
-                                                {"kind", device_->info().kind},
-                                                {"live_bytes", stats.live_bytes},
-                                                {"dispatches", stats.dispatches},
-                                                {"submissions", stats.submissions}})},
-                       {"cpu_nodes", std::move(cpu_nodes)},
-                       {"partitions", std::move(partitions)}});
 }
 
 }  // namespace wgk::ort

@@ -106,6 +106,13 @@ Contract::Contract(const package::Manifest& manifest, const Builtins& device,
     throw;
   }
   publish_tensors();
+}
+
+bool Contract::meets_guards() const {
+  return std::ranges::all_of(manifest_.when, [&](auto& guard) { return holds(guard, scope_); });
+}
+
+void Contract::enforce() const {
   check_guards(false);
   check_ranks(false);
 }
@@ -162,6 +169,13 @@ lang::Value Contract::tunables(const lang::Object& variant_defaults) const {
     if (tensor && tensor->constant) constant.emplace_back(name, lang::Value::boolean(true));
     if (tensor && tensor->shared) shared.emplace_back(name, lang::Value::boolean(true));
   }
+  lang::Object varying;
+  for (size_t i = 0; i < request_.varies.size(); ++i) {
+    lang::List axes;
+    for (const bool varies : request_.varies[i]) axes.push_back(lang::Value::boolean(varies));
+    if (!axes.empty()) varying.emplace_back(manifest_.ports[i].name, lang::Value::list(axes));
+  }
+  if (!varying.empty()) put(values, "VARIES", lang::Value::object(std::move(varying)));
   for (const auto& member : values) scope_.budget().spend_on_member(member.first);
   put(values, "CONSTANT", lang::Value::object(std::move(constant)));
   put(values, "SHARED", lang::Value::object(std::move(shared)));
@@ -282,9 +296,10 @@ void Contract::check_ranks(bool inputs) const {
     const auto& tensor = tensors_[i];
     if (port.is_input != inputs || !tensor || !port.rank) continue;
     const lang::Value rank = port.rank->evaluate(scope_);
+    if (rank.is_symbol()) continue;
     if (!rank.is_number() || rank.as_number() != static_cast<double>(tensor->shape.size())) {
       fail<RequestError>("{} must have rank {}, got the shape {}", port.name, rank.describe(),
-                         shape_text(tensor->shape));
+                         sizes_text(tensor->shape));
     }
   }
 }

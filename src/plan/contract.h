@@ -7,13 +7,17 @@
 
 namespace wgk::plan {
 
-/// A request that the contract allows, with the top-level scope that it gives.
+/// A request with its outputs settled, and the top-level scope that it gives.
 class Contract {
  public:
-  /// Throws RequestError with the rule and the values.
+  /// Throws RequestError with the rule and the values. The guards are left to the caller.
   Contract(const package::Manifest& manifest, const Builtins& device, const Request& request);
   Contract(const Contract&) = delete;
   Contract& operator=(const Contract&) = delete;
+
+  bool meets_guards() const;
+  /// Throws RequestError for the first guard, or rank of an output, that is not met.
+  void enforce() const;
 
   const Frame& scope() const { return scope_; }
   /// By port; unset for an optional tensor that is absent.

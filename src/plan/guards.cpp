@@ -26,11 +26,21 @@ std::string first_false_clause(const lang::Expression& expression, const lang::S
   return {};
 }
 
+std::string message_hint(const package::Guard& guard, const lang::Scope& scope) {
+  try {
+    return guard.message ? "\n  had it been false: " + guard.message->render(scope) : "";
+  } catch (const PackageError&) {
+    return {};
+  }
+}
+
 }  // namespace
 
 bool holds(const package::Guard& guard, const lang::Scope& scope) {
   try {
-    return guard.unknown_name.empty() && guard.condition.evaluate(scope).is_true();
+    if (!guard.unknown_name.empty()) return false;
+    const lang::Value value = guard.condition.evaluate(scope);
+    return value.is_true() || value.is_symbol();
   } catch (const lang::EvalError&) {
     scope.budget().spend(lang::kStepsPerError);
     return false;
@@ -58,10 +68,13 @@ std::string why_not(const package::Guard& guard, const lang::Scope& scope, const
   }
   const lang::Expression& condition = *guard.condition.expression();
   try {
+    guard.condition.evaluate(scope);
     if (guard.message) return guard.message->render(scope);
     return first_false_clause(condition, scope, top.view(), 0);
   } catch (const PackageError& error) {
-    return fmt::format("{} cannot be evaluated: {}", with_values(condition, scope), error.what());
+    // The fault may be the caller's, which the message explains, or the author's.
+    return fmt::format("{} cannot be evaluated: {}{}", with_values(condition, scope), error.what(),
+                       message_hint(guard, scope));
   }
 }
 

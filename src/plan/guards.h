@@ -7,7 +7,7 @@
 
 namespace wgk::plan {
 
-/// Exactly `true`. Any other value, or an evaluation error, is not.
+/// Exactly `true`, or a symbol, which may yet be. Any other value, or an evaluation error, is not.
 bool holds(const package::Guard& guard, const lang::Scope& scope);
 
 /// The guard's own message if it has one. Else its first false clause, followed through the

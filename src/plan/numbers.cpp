@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/fail.h"
+#include "plan/plan.h"
 
 namespace wgk::plan {
 
@@ -16,9 +17,11 @@ std::optional<int64_t> whole_number(const lang::Value& value, double least, doub
 }
 
 Shape to_shape(const lang::Value& value, std::string_view what) {
+  if (value.is_symbol()) fail<RequestError>("the rank of {} hangs on sizes that vary", what);
   Shape shape;
   for (const lang::Value& item : value.is_list() ? value.as_list() : std::span(&value, 1)) {
-    const auto size = whole_number(item, 0, 0x1p53);
+    const auto size =
+        item.is_symbol() ? kAnySize - item.symbol_id() : whole_number(item, 0, 0x1p53);
     if (!size) fail<RequestError>("{} would have the shape {}", what, value.describe());
     shape.push_back(*size);
   }
@@ -28,7 +31,10 @@ Shape to_shape(const lang::Value& value, std::string_view what) {
 lang::Value shape_value(const Shape& shape) {
   lang::List sizes;
   sizes.reserve(shape.size());
-  for (const int64_t size : shape) sizes.push_back(lang::Value::integer(static_cast<double>(size)));
+  for (const int64_t size : shape) {
+    sizes.push_back(size < 0 ? lang::Value::symbol(kAnySize - size)
+                             : lang::Value::integer(static_cast<double>(size)));
+  }
   return lang::Value::list(std::move(sizes));
 }
 

@@ -12,6 +12,9 @@
 
 namespace wgk::plan {
 
+/// In the shapes of an outline, a size that is not known. Each number below it names such a size.
+inline constexpr int64_t kAnySize = -1;
+
 /// One tensor of a call. An input has a dtype and a shape; an output may leave them open.
 struct TensorRequest {
   std::optional<DType> dtype;
@@ -26,6 +29,8 @@ struct Request {
   Values args;
   Values tunables;
   std::string variant;  ///< Forces this one, which must be eligible.
+  /// By port and axis, the sizes that will differ in later calls. Empty where none will.
+  std::vector<std::vector<bool>> varies;
 };
 
 struct TensorLayout {
@@ -34,6 +39,12 @@ struct TensorLayout {
   Shape shape;
 
   uint64_t bytes() const { return element_count(shape) * gpu_bytes(dtype, form); }
+};
+
+/// What follows from a request whose sizes need not be known.
+struct Outline {
+  std::vector<std::optional<TensorLayout>> tensors;  ///< By port.
+  lang::Value elementwise;                           ///< That derive, if the manifest has it.
 };
 
 struct Shader {

@@ -33,13 +33,36 @@ Planner::Planner(std::shared_ptr<const package::Package> package, DeviceInfo dev
 Plan Planner::plan_with(const Request& request, const ShaderFor& shader_for) const {
   return naming_op(manifest(), [&] {
     const Contract contract(manifest(), builtins_, request);
+    contract.enforce();
     const package::Variant& variant = selector_.select(contract, request.variant);
     return expand(manifest(), variant, contract, request, device_, shader_for);
   });
 }
 
-Plan Planner::plan(const Request& request) {
-  return plan_with(request, [this](const auto&... context) { return shaders_.get(context...); });
+ShaderFor Planner::cached_shaders() {
+  return [this](const auto&... context) { return shaders_.get(context...); };
+}
+
+Plan Planner::plan(const Request& request) { return plan_with(request, cached_shaders()); }
+
+std::optional<Plan> Planner::plan_if_served(const Request& request) {
+  return naming_op(manifest(), [&]() -> std::optional<Plan> {
+    const Contract contract(manifest(), builtins_, request);
+    const package::Variant* variant =
+        contract.meets_guards() ? selector_.choose(contract, request.variant) : nullptr;
+    if (variant == nullptr) return std::nullopt;
+    return expand(manifest(), *variant, contract, request, device_, cached_shaders());
+  });
+}
+
+Outline Planner::outline(const Request& request) const {
+  return naming_op(manifest(), [&] {
+    const Contract contract(manifest(), builtins_, request);
+    contract.enforce();
+    selector_.select(contract, request.variant);
+    const lang::Value* elementwise = contract.scope().find(lang::Name("elementwise"));
+    return Outline{contract.tensors(), elementwise != nullptr ? *elementwise : lang::Value()};
+  });
 }
 
 Plan Planner::plan_without_wgsl(const Request& request) const {
@@ -48,7 +71,9 @@ Plan Planner::plan_without_wgsl(const Request& request) const {
 
 std::vector<Verdict> Planner::judge(const Request& request) const {
   return naming_op(manifest(), [&] {
-    return selector_.judge(Contract(manifest(), builtins_, request), request.variant);
+    const Contract contract(manifest(), builtins_, request);
+    contract.enforce();
+    return selector_.judge(contract, request.variant);
   });
 }
 

@@ -22,6 +22,12 @@ class Planner {
   Planner& operator=(const Planner&) = delete;
 
   Plan plan(const Request& request);
+  /// Nothing if a guard refuses the request.
+  std::optional<Plan> plan_if_served(const Request& request);
+  /// Throws RequestError only if the request is refused whatever its unknown sizes are.
+  Outline outline(const Request& request) const;
+  void avoid(std::string_view feature) { selector_.avoid(feature); }
+
   /// Reads no template.
   Plan plan_without_wgsl(const Request& request) const;
   std::vector<Verdict> judge(const Request& request) const;
@@ -36,6 +42,7 @@ class Planner {
   uint64_t renders() const { return shaders_.renders(); }
 
  private:
+  ShaderFor cached_shaders();
   Plan plan_with(const Request& request, const ShaderFor& shader_for) const;
 
   std::shared_ptr<const package::Package> package_;

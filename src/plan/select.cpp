@@ -67,7 +67,7 @@ std::string refusal(const std::vector<Verdict>& verdicts) {
 }  // namespace
 
 Selector::Selector(const package::Manifest& manifest, const DeviceInfo& device)
-    : manifest_(manifest) {
+    : manifest_(manifest), avoided_(manifest.variants.size()) {
   for (const Variant& variant : manifest.variants) {
     unfit_.push_back(
         variant.requirements.unmet_by(device).value_or(too_many_bindings(variant, device)));
@@ -103,7 +103,7 @@ Selector::Standing Selector::standing(size_t index, const Contract& contract,
 bool Selector::is_superseded(size_t index, const Contract& contract, std::string* reason) const {
   return std::ranges::any_of(manifest_.variants[index].superseded_by, [&](size_t other) {
     contract.scope().budget().spend(1);
-    if (standing(other, contract, nullptr) != Standing::Eligible) return false;
+    if (avoided_[other] || standing(other, contract, nullptr) != Standing::Eligible) return false;
     if (reason != nullptr) *reason = "superseded by " + manifest_.variants[other].id;
     return true;
   });
@@ -113,7 +113,7 @@ const Variant* Selector::choose(const Contract& contract, const std::string& for
   const Variant* demoted = nullptr;
   for (size_t i = 0; i < manifest_.variants.size(); ++i) {
     const Variant& variant = manifest_.variants[i];
-    if (!forced.empty() && variant.id != forced) continue;
+    if (forced.empty() ? avoided_[i] : variant.id != forced) continue;
     const Standing result = standing(i, contract, nullptr);
     if (result == Standing::Rejected) continue;
     if (forced.empty() && is_superseded(i, contract, nullptr)) continue;
@@ -121,6 +121,14 @@ const Variant* Selector::choose(const Contract& contract, const std::string& for
     if (demoted == nullptr) demoted = &variant;
   }
   return demoted;
+}
+
+void Selector::avoid(std::string_view feature) {
+  for (size_t i = 0; i < avoided_.size(); ++i) {
+    if (std::ranges::count(manifest_.variants[i].requirements.features, feature) > 0) {
+      avoided_[i] = true;
+    }
+  }
 }
 
 const Variant& Selector::select(const Contract& contract, const std::string& forced) const {
@@ -145,6 +153,8 @@ std::vector<Verdict> Selector::judge(const Contract& contract, const std::string
     verdict.eligible = standing(i, contract, &verdict.reason) != Standing::Rejected;
     if (verdict.variant == chosen) {
       verdict.reason.clear();
+    } else if (verdict.reason.empty() && avoided_[i]) {
+      verdict.reason = "the shader compiler rejects the experimental WGSL that it needs";
     } else if (verdict.reason.empty() && !is_superseded(i, contract, &verdict.reason)) {
       verdict.reason = forced.empty() ? "eligible, but later in priority" : "eligible, not forced";
     }

@@ -15,6 +15,10 @@ class Selector {
   /// `forced` is a variant's id, or empty. Throws RequestError with each variant's reason.
   const package::Variant& select(const Contract& contract, const std::string& forced) const;
 
+  /// The same, with null for a refusal.
+  const package::Variant* choose(const Contract& contract, const std::string& forced) const;
+  /// From now on, only a request that forces it gets a variant that needs this feature.
+  void avoid(std::string_view feature);
   /// A verdict on every variant, in order of priority.
   std::vector<Verdict> judge(const Contract& contract, const std::string& forced) const;
 
@@ -24,10 +28,10 @@ class Selector {
   // Each sets `reason`, if it is not null, unless it finds nothing against the variant.
   Standing standing(size_t index, const Contract& contract, std::string* reason) const;
   bool is_superseded(size_t index, const Contract& contract, std::string* reason) const;
-  const package::Variant* choose(const Contract& contract, const std::string& forced) const;
 
   const package::Manifest& manifest_;
   std::vector<std::string> unfit_;  // By variant: why this device can never run it.
+  std::vector<bool> avoided_;       // By variant.
 };
 
 }  // namespace wgk::plan

@@ -5,8 +5,6 @@
 namespace wgk::runtime {
 namespace {
 
-void add_values(std::string& key, const Values& values);
-
 void add_value(std::string& key, const Value& value) {
   add_to_key(key, static_cast<uint8_t>(value.data().index()));
   std::visit(
@@ -23,6 +21,8 @@ void add_value(std::string& key, const Value& value) {
       value.data());
 }
 
+}  // namespace
+
 void add_values(std::string& key, const Values& values) {
   add_to_key(key, values.size());
   for (const auto& [name, value] : values) {
@@ -35,8 +35,6 @@ void add_shape(std::string& key, const Shape& shape) {
   add_to_key(key, std::string_view(reinterpret_cast<const char*>(shape.data()),
                                    shape.size() * sizeof(int64_t)));
 }
-
-}  // namespace
 
 Arguments::Arguments(const package::Manifest& manifest, const DeviceState& device, const Call& call)
     : manifest_(manifest), call_(call), ports_(manifest.ports.size()) {
@@ -95,6 +93,16 @@ void Arguments::check_writable(size_t port) {
                          manifest_.name, output.name, manifest_.ports[other].name);
     }
     ports_[port].shared = true;
+  }
+}
+
+void Arguments::check_writes(const plan::Plan& plan) const {
+  for (size_t port = 0; port < ports_.size(); ++port) {
+    const Tensor* given = tensor(port);
+    if (given != nullptr && plan.resource(port).written && given->is_constant()) {
+      fail<RequestError>("{}: {} is a constant tensor, and this kernel writes to it",
+                         manifest_.name, manifest_.ports[port].name);
+    }
   }
 }
 

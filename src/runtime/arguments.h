@@ -9,6 +9,10 @@
 
 namespace wgk::runtime {
 
+/// Appends to a cache key.
+void add_values(std::string& key, const Values& values);
+void add_shape(std::string& key, const Shape& shape);
+
 class Arguments {
  public:
   /// Refuses an unknown or repeated name, a tensor of another device, a constant as an output, and
@@ -19,6 +23,9 @@ class Arguments {
   const Tensor* tensor(size_t port) const { return ports_[port].tensor; }
   /// Whether this output is the same tensor as its `mayShare` input.
   bool is_shared(size_t port) const { return ports_[port].shared; }
+
+  /// Refuses a plan that writes to a constant input.
+  void check_writes(const plan::Plan& plan) const;
 
   /// Equal for two calls exactly if `request` is.
   std::string key() const;

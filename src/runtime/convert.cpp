@@ -111,4 +111,26 @@ gpu::WorkRef conversion(DeviceState& device, DType dtype, uint64_t count, const 
   return work;
 }
 
+gpu::WorkRef clearing(const gpu::Lease& lease, uint64_t bytes) {
+  auto work = std::make_shared<gpu::Work>(gpu::Work{{}, {}, {lease.buffer()}, bytes});
+  if (bytes > 0) work->commands.emplace_back(gpu::Clear{lease.buffer(), bytes});
+  return work;
+}
+
+gpu::LeaseRef in_form(Storage& storage, Form form) {
+  if (storage.form == form) return storage.lease;
+  DeviceState& device = *storage.device;
+  const std::scoped_lock lock(storage.mutex);
+  if (!storage.converted || storage.converted->form != form) {
+    storage.converted = {form, device.gpu.allocate(storage.count * gpu_bytes(storage.dtype, form))};
+  }
+  Storage::Converted& copy = *storage.converted;
+  if (!copy.current || storage.host_access) {
+    device.gpu.enqueue(conversion(device, storage.dtype, storage.count, *storage.lease,
+                                  storage.form, *copy.lease, form));
+    copy.current = true;
+  }
+  return copy.lease;
+}
+
 }  // namespace wgk::runtime

@@ -9,4 +9,11 @@ namespace wgk::runtime {
 gpu::WorkRef conversion(DeviceState& device, DType dtype, uint64_t count, const gpu::Lease& from,
                         Form from_form, const gpu::Lease& to, Form to_form);
 
+/// Zeros the start of a buffer. With no bytes, it only takes away the mark of earlier work that
+/// failed.
+gpu::WorkRef clearing(const gpu::Lease& lease, uint64_t bytes);
+
+/// The storage's contents in a form, converted now unless that was done since they changed.
+gpu::LeaseRef in_form(Storage& storage, Form form);
+
 }  // namespace wgk::runtime

@@ -35,13 +35,6 @@ size_t position_in(std::vector<size_t>& list, size_t value) {
 
 }  // namespace
 
-void Packed::make(gpu::Gpu& gpu) {
-  const std::scoped_lock lock(mutex);
-  if (!work) return;
-  gpu.enqueue(work);
-  work = nullptr;
-}
-
 Prepared::Prepared(std::shared_ptr<const plan::Planner> planner, plan::Request request,
                    plan::Plan plan, gpu::Gpu& gpu)
     : planner_(std::move(planner)),
@@ -102,33 +95,74 @@ void Prepared::wait_for_programs(gpu::Gpu& gpu) const {
   compiled_ = true;
 }
 
-std::shared_ptr<Packed> Prepared::packed(std::span<Storage* const> tensors,
-                                         std::vector<gpu::LeaseRef>& buffers) const {
-  if (constant_digest_.empty()) return nullptr;
+bool Prepared::works_in_place(size_t port) const {
+  const package::Port& output = manifest().ports[port];
+  if (plan_.resource(*output.may_share).bound || !plan_.resource(port).bound) return false;
+  if (!output.overwritten) {
+    fail<PackageError>(
+        "{}: the variant {} works on {} in place, so that output must be marked \"overwritten\", "
+        "or it would be cleared first",
+        manifest().name, plan_.variant->id, output.name);
+  }
+  return true;
+}
+
+bool Prepared::binds_each_call(size_t resource) const {
+  return std::ranges::any_of(plan_.dispatches, [&](const plan::Dispatch& dispatch) {
+    return !dispatch.constant &&
+           std::ranges::count(dispatch.bindings, resource, &plan::BoundResource::resource) > 0;
+  });
+}
+
+std::pair<Storage*, std::string> Prepared::packed_place(std::span<Storage* const> tensors) const {
   std::string key = constant_digest_;
   for (const size_t port : constant_inputs_) add_to_key(key, tensors[port]->id);
   const auto is_constant = [](const Storage* tensor) { return tensor && tensor->constant; };
-  Storage& owner = *(constant_inputs_.empty() ? *std::ranges::find_if(tensors, is_constant)
-                                              : tensors[constant_inputs_.front()]);
+  return {constant_inputs_.empty() ? *std::ranges::find_if(tensors, is_constant)
+                                   : tensors[constant_inputs_.front()],
+          std::move(key)};
+}
 
-  const std::scoped_lock lock(owner.mutex);
-  if (!owner.packed)
-    owner.packed = std::make_unique<Lru<std::shared_ptr<Packed>>>(kPackedPerTensor);
-  const auto* found = owner.packed->find(key);
-  const auto result = found != nullptr ? *found : std::make_shared<Packed>();
+bool Prepared::is_packed(std::span<Storage* const> tensors) const {
+  if (constant_digest_.empty()) return true;
+  const auto [owner, key] = packed_place(tensors);
+  const std::scoped_lock lock(owner->mutex);
+  return owner->packed && owner->packed->find(key) != nullptr;
+}
+
+void Prepared::pack(std::span<Storage* const> tensors, std::vector<gpu::LeaseRef>& buffers) const {
+  if (constant_digest_.empty()) return;
+  auto [owner, key] = packed_place(tensors);
+  gpu::Gpu& gpu = owner->device->gpu;
+  const std::scoped_lock lock(owner->mutex);
+  if (!owner->packed) owner->packed = std::make_unique<Lru<Packed>>(kPackedPerTensor);
+  const Packed* found = owner->packed->find(key);
+  Packed made;
   for (size_t i = 0; i < constant_scratch_.size(); ++i) {
     const size_t resource = constant_scratch_[i];
-    if (found == nullptr) {
-      result->scratch.push_back(
-          owner.device->gpu.allocate(plan_.resource(resource).layout.bytes(), gpu::Fit::Tight));
-    }
-    buffers[resource] = result->scratch[i];
+    buffers[resource] = found != nullptr
+                            ? (*found)[i]
+                            : made.emplace_back(gpu.allocate(
+                                  plan_.resource(resource).layout.bytes(), gpu::Fit::Sole));
   }
-  if (found == nullptr) {
-    result->work = bind(buffers, true);
-    owner.packed->put(std::move(key), result);
+  if (found != nullptr) return;
+  gpu.enqueue(bind(buffers, true));
+  owner->packed->put(std::move(key), std::move(made));
+}
+
+gpu::WorkRef Prepared::work(DeviceState& device, const std::vector<gpu::LeaseRef>& buffers,
+                            bool wrapped) const {
+  std::string key;
+  key.reserve(sizeof(uint64_t) * (1 + buffers.size()));
+  add_to_key(key, id_);
+  for (const gpu::LeaseRef& lease : buffers) add_to_key(key, lease ? lease->id() : 0);
+  WorkCache& cache = wrapped ? device.works_on_host_buffers : device.works;
+  gpu::WorkRef work = cache.find(key);
+  if (!work) {
+    work = bind(buffers, false);
+    cache.put(std::move(key), work);
   }
-  return result;
+  return work;
 }
 
 bool Prepared::needs_clearing(size_t resource) const {

@@ -12,17 +12,6 @@
 
 namespace wgk::runtime {
 
-/// The scratch that a plan's constant dispatches fill. Plans that differ only in what varies from
-/// call to call share it, and it lives as long as the constant tensor does.
-struct Packed {
-  /// Queues the dispatches the first time.
-  void make(gpu::Gpu& gpu);
-
-  std::vector<gpu::LeaseRef> scratch;
-  std::mutex mutex;
-  gpu::WorkRef work;  // Null once queued.
-};
-
 class Prepared {
  public:
   /// Starts compiling.
@@ -31,20 +20,33 @@ class Prepared {
 
   const package::Manifest& manifest() const { return planner_->manifest(); }
   const plan::Plan& plan() const { return plan_; }
-  uint64_t id() const { return id_; }
+  const plan::Request& request() const { return request_; }
 
   /// Throws PackageError with the author's file and line if a shader does not compile.
   void wait_for_programs(gpu::Gpu& gpu) const;
 
-  /// Fills in `buffers` for the constant scratch. Null if the plan has none. `tensors` is by port.
-  std::shared_ptr<Packed> packed(std::span<Storage* const> tensors,
-                                 std::vector<gpu::LeaseRef>& buffers) const;
+  /// Whether the variant reads a shared tensor through this output's binding alone.
+  bool works_in_place(size_t port) const;
+  /// Whether each call binds this resource, and not only the constant dispatches.
+  bool binds_each_call(size_t resource) const;
 
-  /// The constant dispatches, or the others, on these buffers, which are by resource.
+  // `tensors` is by port, and `buffers` by resource.
+
+  /// Whether the constant dispatches, if there are any, have run on these tensors.
+  bool is_packed(std::span<Storage* const> tensors) const;
+  /// Queues them unless they have, and puts their scratch into `buffers`.
+  void pack(std::span<Storage* const> tensors, std::vector<gpu::LeaseRef>& buffers) const;
+
+  /// The constant dispatches, or the others, on these buffers.
   gpu::WorkRef bind(const std::vector<gpu::LeaseRef>& buffers, bool constant) const;
+  /// The others, from the device's cache. `wrapped` says that some buffer is a host program's.
+  gpu::WorkRef work(DeviceState& device, const std::vector<gpu::LeaseRef>& buffers,
+                    bool wrapped) const;
 
  private:
   void describe_constant_dispatches();
+  /// The tensor that keeps the packed scratch, and the key that it has there.
+  std::pair<Storage*, std::string> packed_place(std::span<Storage* const> tensors) const;
   bool needs_clearing(size_t resource) const;
   std::string describe(const gpu::ShaderError& error, size_t dispatch) const;
 

@@ -65,10 +65,20 @@ Kernel Access::kernel(std::shared_ptr<KernelState> state) {
   return kernel;
 }
 
-Graph Access::graph(std::shared_ptr<const Recording> recording) {
-  Graph graph;
-  graph.recording_ = std::move(recording);
-  return graph;
+Results Access::results(Tensors tensors) {
+  static const auto no_variant = std::make_shared<const std::string>();
+  Results results;
+  results.tensors_ = std::move(tensors);
+  results.variant_ = no_variant;
+  return results;
+}
+
+Tensor Access::new_tensor(const std::shared_ptr<DeviceState>& device, DType dtype, Form form,
+                          Shape shape, gpu::Fit fit) {
+  const uint64_t count = element_count(shape);
+  gpu::LeaseRef lease = device->gpu.allocate(count * gpu_bytes(dtype, form), fit);
+  return tensor(std::make_shared<Storage>(device, std::move(lease), dtype, form, count),
+                std::move(shape));
 }
 
 }  // namespace wgk::runtime

@@ -44,6 +44,7 @@ struct DeviceState {
   WorkCache works_on_host_buffers;
   std::atomic<uint64_t> plans = 0;
   std::atomic<uint64_t> renders = 0;
+  std::atomic<bool> warned_of_experimental_wgsl = false;
 };
 
 struct DeviceHandle {
@@ -54,7 +55,9 @@ struct DeviceHandle {
   std::unordered_map<std::string, Kernel> bundled;
 };
 
-struct Packed;
+/// The scratch that a plan's constant dispatches fill. Plans that differ only in what varies from
+/// call to call share it, and it lives as long as the constant tensor does.
+using Packed = std::vector<gpu::LeaseRef>;
 
 /// A tensor's memory, shared by its reshaped views.
 struct Storage {
@@ -69,8 +72,8 @@ struct Storage {
   void forget_contents();
 
   const std::shared_ptr<DeviceState> device;
-  const gpu::LeaseRef lease;
-  const uint64_t id;  ///< Unlike the buffer's, this is not passed on through the pool.
+  gpu::LeaseRef lease;  ///< A model lets go of that of a weight which it has packed.
+  const uint64_t id;    ///< Unlike the buffer's, this is not passed on through the pool.
   const DType dtype;
   const Form form;
   const uint64_t count;
@@ -91,7 +94,7 @@ struct Storage {
   std::optional<Converted> converted;
 
   /// What constant passes made of this tensor.
-  std::unique_ptr<Lru<std::shared_ptr<Packed>>> packed;
+  std::unique_ptr<Lru<Packed>> packed;
 };
 
 struct View {
@@ -114,7 +117,10 @@ struct Access {
   static Tensor tensor(std::shared_ptr<Storage> storage, Shape shape);
   static Device device(std::shared_ptr<DeviceState> state);
   static Kernel kernel(std::shared_ptr<KernelState> state);
-  static Graph graph(std::shared_ptr<const Recording> recording);
+  static Results results(Tensors tensors);
+  /// On a new buffer, which holds whatever its last user left in it.
+  static Tensor new_tensor(const std::shared_ptr<DeviceState>& device, DType dtype, Form form,
+                           Shape shape, gpu::Fit fit = gpu::Fit::Loose);
 };
 
 }  // namespace wgk::runtime

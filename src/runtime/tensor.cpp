@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "runtime/convert.h"
 #include "runtime/host_data.h"
-#include "runtime/stream.h"
+#include "runtime/recorder.h"
 
 namespace wgk {
 namespace {
@@ -69,13 +69,11 @@ void Tensor::copy_from(const Tensor& source) const {
                        shape_text(source.shape()), to_string(to->dtype), shape_text(shape()));
   }
   if (from.lease->handle() == to->lease->handle()) return;
-  runtime::with_stream(*to->device, [&](runtime::Stream& stream) {
-    stream.use(from.lease);
-    stream.use(to->lease);
-    stream.add(runtime::conversion(*to->device, to->dtype, to->count, *from.lease, from.form,
-                                   *to->lease, to->form));
-    stream.wrote(to);
-  });
+  runtime::DeviceState& device = *to->device;
+  if (auto* recorder = runtime::Recorder::on(device)) return recorder->copied(source, *this);
+  device.gpu.enqueue(runtime::conversion(device, to->dtype, to->count, *from.lease, from.form,
+                                         *to->lease, to->form));
+  to->forget_contents();
 }
 
 }  // namespace wgk

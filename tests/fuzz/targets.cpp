@@ -119,6 +119,7 @@ std::span<const Target> targets() {
       Target{"package", plan_package, package_seeds},
       Target{"cases", parse_cases, case_seeds},
       Target{"npy", parse_array, npy_seeds},
+      Target{"onnx", analyse_model, model_seeds},
   };
   return kTargets;
 }

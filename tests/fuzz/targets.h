@@ -29,6 +29,9 @@ std::vector<std::string> language_seeds();
 std::vector<std::string> package_seeds();
 std::vector<std::string> case_seeds();
 std::vector<std::string> npy_seeds();
+std::vector<std::string> model_seeds();
+
+void analyse_model(std::string_view input);
 
 /// A package is one input: its files, each after a line of this mark and the file's name.
 inline constexpr std::string_view kFileMark = "\n==> ";

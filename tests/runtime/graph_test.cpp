@@ -14,7 +14,7 @@ TEST_F(Graphs, EachReplayIsOneSubmissionOnTheInputsAsTheyAreNow) {
     y = x;
     for (int i = 0; i < 100; ++i) y = y_of(twice, y);
   });
-  EXPECT_LE(gpu.stats().live_bytes - live, 2 * 256U);
+  EXPECT_LE(gpu.stats().live_bytes - live, 3 * 256U);  // The result, and two slots in turn.
   EXPECT_FAILS(DeviceError, "has not been replayed yet", y.read<float>());
   for (const float value : {1, 3}) {
     x.write(Floats{value});

@@ -26,7 +26,7 @@ int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   }
   if (chosen == nullptr) {
     fmt::print(stderr,
-               "usage: wgk_fuzz --language|--package|--cases|--npy FOLDER|FILE [OPTIONS]\n");
+               "usage: wgk_fuzz --language|--package|--cases|--npy|--onnx FOLDER|FILE [OPTIONS]\n");
     std::exit(2);
   }
   const wgk::fs::path corpus = words[2];

@@ -1,0 +1,135 @@
+#include "graph/calls.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "graph/host.h"
+
+namespace wgk::graph {
+namespace {
+
+constexpr uint64_t kLongestAttribute = 4096;
+
+std::optional<DType> output_dtype(const Model& model, const Node& call, const package::Port& port,
+                                  ValueId value) {
+  if (const auto& facts = model.values[value].facts) return facts->dtype;
+  if (const package::Formula* code = find_named(call.call->op->rules->dtypes, port.name)) {
+    RuleScope scope;
+    scope.set("attrs", lang::Value::from(Value(call.attributes)));
+    const lang::Value number = code->evaluate(scope);
+    const bool valid = number.is_number() && std::abs(number.as_number()) < 256;
+    const auto dtype = dtype_from_onnx(valid ? static_cast<int>(number.as_number()) : 0);
+    if (!dtype) fail<RequestError>("{} would have a dtype that wgk does not have", port.name);
+    return dtype;
+  }
+  return model.values[value].declared.dtype;
+}
+
+}  // namespace
+
+Node new_call(std::shared_ptr<const Op> op, std::vector<std::string> names, Values attributes) {
+  return {.names = std::move(names),
+          .op = op->manifest().op_id(),
+          .inputs = std::vector(op->input_count(), kAbsent),
+          .attributes = std::move(attributes),
+          .call = PackageCall{std::move(op)}};
+}
+
+void bind_input(Node& call, std::string_view port, ValueId value) {
+  call.inputs[call.call->op->manifest().input(port)] = value;
+}
+
+void bind_output(Node& call, std::string_view port, ValueId value) {
+  call.call->output_ports.push_back(call.call->op->manifest().output(port));
+  call.outputs.push_back(value);
+}
+
+std::optional<Value> constant_value(const ValueInfo& value) {
+  if (!value.constant || !value.on_host || element_count(value.facts->shape) > kLongestAttribute) {
+    return std::nullopt;
+  }
+  Value::List numbers;
+  value.constant->read([&](std::span<const std::byte> bytes) {
+    for (const Element& element : elements_from(value.facts->dtype, bytes)) {
+      numbers.emplace_back(real_of(element));
+    }
+  });
+  return value.facts->shape.empty() ? numbers[0] : Value(std::move(numbers));
+}
+
+bool pass_as_value(Node& call, const std::string& parameter, const ValueInfo& value) {
+  const package::Package& package = call.call->op->state().package();
+  const auto args = package.documents().manifest.members_of("args");
+  const auto arg = std::ranges::find(args, parameter, [](const Json& declared) {
+    return declared.string_or("onnx", declared.key());
+  });
+  const auto& attributes = package.manifest().attributes;
+  if (arg == args.end() &&
+      std::ranges::count(attributes, parameter, &package::Attribute::name) == 0) {
+    return false;
+  }
+  const std::optional<Value> given = constant_value(value);
+  if (!given) fail<RequestError>("the package needs its input {} to be constant", parameter);
+  if (arg == args.end()) {
+    call.attributes.push_back({parameter, *given});
+    return true;
+  }
+  const auto* list = std::get_if<Value::List>(&given->data());
+  call.call->args.push_back({arg->key(), list && list->size() == 1 ? list->front() : *given});
+  return true;
+}
+
+plan::Request request_of(const Model& model, const Node& call,
+                         const std::function<plan::TensorRequest(ValueId)>& tensor_of) {
+  const PackageCall& details = call.call.value();
+  const auto& ports = details.op->manifest().ports;
+  plan::Request request{{}, call.attributes, details.args, details.tunables, details.variant};
+  request.tensors.resize(ports.size());
+  for (size_t port = 0; port < call.inputs.size(); ++port) {
+    if (call.inputs[port] != kAbsent) request.tensors[port] = tensor_of(call.inputs[port]);
+  }
+  for (size_t i = 0; i < call.outputs.size(); ++i) {
+    const package::Port& port = ports[details.output_ports[i]];
+    if (port.is_input) continue;
+    plan::TensorRequest& output = request.tensors[details.output_ports[i]].emplace();
+    output.dtype = output_dtype(model, call, port, call.outputs[i]);
+    if (port.shape) continue;
+    output.shape = model.values[call.outputs[i]].declared.shape;
+    if (!output.shape || !is_fixed(*output.shape)) {
+      fail<RequestError>("neither the package nor the model fixes the shape of {}", port.onnx_name);
+    }
+  }
+  return request;
+}
+
+plan::Outline outline_of(const Model& model, const Node& call) {
+  return call.call->op->state().planner().outline(request_of(model, call, [&](ValueId value) {
+    const Facts& facts = model.facts(value);
+    return plan::TensorRequest{facts.dtype, facts.shape, model.values[value].constant != nullptr};
+  }));
+}
+
+void note_scalar_step(const Model& model, Node& call, const lang::Value& elementwise) {
+  const PackageCall& details = call.call.value();
+  if (!details.op->bundled || !elementwise.is_list() || !details.variant.empty() ||
+      !details.tunables.empty()) {
+    return;
+  }
+  const lang::List& words = elementwise.as_list();
+  ScalarStep step{words.at(0).as_string(), {}, call.outputs.at(0)};
+  const size_t rank = model.facts(step.result).shape.size();
+  for (const lang::Value& word : std::span(words).subspan(1)) {
+    if (word.is_number()) {
+      step.arguments.emplace_back(word.as_number());
+      continue;
+    }
+    const ValueId input = call.inputs[details.op->manifest().input(word.as_string())];
+    // A chain would broadcast it, as the op itself does not: Clip's bound of the shape [1].
+    if (model.facts(input).shape.size() > rank) return;
+    step.arguments.emplace_back(input);
+  }
+  call.steps = {std::move(step)};
+}
+
+}  // namespace wgk::graph

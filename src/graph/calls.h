@@ -1,0 +1,27 @@
+// Making a node into a call of a package.
+#pragma once
+
+#include "graph/catalog.h"
+
+namespace wgk::graph {
+
+/// A call with no inputs or outputs yet.
+Node new_call(std::shared_ptr<const Op> op, std::vector<std::string> names, Values attributes);
+void bind_input(Node& call, std::string_view port, ValueId value);
+void bind_output(Node& call, std::string_view port, ValueId value);
+
+/// Gives a constant to the attribute or arg of this name. False if the package has neither.
+bool pass_as_value(Node& call, const std::string& parameter, const ValueInfo& value);
+/// The elements of a small constant: a list, or a number for a scalar. Nothing for any other value.
+std::optional<Value> constant_value(const ValueInfo& value);
+
+/// The call as the planner takes it. `tensor_of` describes an input.
+plan::Request request_of(const Model& model, const Node& call,
+                         const std::function<plan::TensorRequest(ValueId)>& tensor_of);
+/// From what is known at load. Throws RequestError if the package refuses it whatever the sizes.
+plan::Outline outline_of(const Model& model, const Node& call);
+
+/// Sets the call's `steps`, if its package declares a scalar function.
+void note_scalar_step(const Model& model, Node& call, const lang::Value& elementwise);
+
+}  // namespace wgk::graph

@@ -1,0 +1,41 @@
+#include <algorithm>
+
+#include "graph/match.h"
+#include "graph/passes.h"
+
+namespace wgk::graph {
+namespace {
+
+/// Whoever supplies a package, or forces a variant, expects that to run.
+bool may_replace(const Node& node, const Op& replacement) {
+  if (!node.call) return !node.on_host;
+  const PackageCall& call = *node.call;
+  return (call.op->bundled || call.op.get() == &replacement) && call.variant.empty() &&
+         call.tunables.empty() && !node.deferred;
+}
+
+}  // namespace
+
+void fuse_patterns(Model& model, Catalog& catalog) {
+  Rewriter rewriter(model);
+  const ProducerOf producer_of = std::bind_front(&Rewriter::producer_of, &rewriter);
+  for (const Node& node : model.nodes) {
+    for (const Catalog::OwnedRule& rule : catalog.rules_ending_in(node.op)) {
+      if (rule.second->nodes.size() == 1) continue;
+      std::optional<Match> found = match(rule, node, producer_of, model, catalog);
+      const auto can_go = [&](const Node* part) {
+        const bool still_read =
+            part != &node && std::ranges::any_of(part->outputs, [&](ValueId v) {
+              return v != kAbsent && std::ranges::count(found->call.inputs, v) > 0;
+            });
+        return may_replace(*part, *found->call.call->op) && !still_read &&
+               (part == &node || rewriter.only_readers(*part, found->nodes));
+      };
+      if (!found || !std::ranges::all_of(found->nodes, can_go)) continue;
+      rewriter.replace(found->nodes, std::move(found->call));
+      break;
+    }
+  }
+}
+
+}  // namespace wgk::graph

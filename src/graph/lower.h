@@ -1,0 +1,12 @@
+// Finding the package for a node of ONNX.
+#pragma once
+
+#include "graph/catalog.h"
+
+namespace wgk::graph {
+
+/// The call that does what the node does: of the package with its op id, or of one with a rule for
+/// it. Its inputs must have been analysed. Throws RequestError with the reason if there is none.
+Node lower(const Node& node, Model& model, Catalog& catalog);
+
+}  // namespace wgk::graph

@@ -1,0 +1,146 @@
+#include "graph/match.h"
+
+#include <algorithm>
+
+#include "graph/host.h"
+#include "plan/numbers.h"
+
+namespace wgk::graph {
+namespace {
+
+/// The nodes and values that stand for a rule's names.
+struct Bindings {
+  std::vector<const Node*> nodes;
+  std::vector<Named<ValueId>> values;
+
+  bool bind(const std::vector<std::string>& names, const std::vector<ValueId>& given) {
+    for (size_t i = 0; i < std::max(names.size(), given.size()); ++i) {
+      const ValueId value = i < given.size() ? given[i] : kAbsent;
+      const ValueId* known = i < names.size() ? find_named(values, names[i]) : &kAbsent;
+      if (known != nullptr && *known != value) return false;
+      if (known == nullptr) values.push_back({names[i], value});
+    }
+    return true;
+  }
+};
+
+/// Calls `accept` with each way to bind the rule's first `count` nodes, until it returns true.
+/// They are found from the last, each as the producer of what a later one reads.
+bool search(const Rule& rule, size_t count, const Bindings& so_far, const Node* last,
+            const ProducerOf& producer_of, const std::function<bool(const Bindings&)>& accept) {
+  if (count == 0) return accept(so_far);
+  const NodePattern& pattern = rule.nodes[count - 1];
+  const ValueId* output = find_named(so_far.values, pattern.outputs[0]);
+  const Node* node =
+      last != nullptr || output == nullptr || *output == kAbsent ? last : producer_of(*output);
+  if (node == nullptr || node->op != pattern.op) return false;
+  std::vector<ValueId> inputs = node->inputs;
+  const bool commutes = node->call && node->call->op->rules->commutes && inputs.size() == 2;
+  for (int order = 0; order < (commutes ? 2 : 1); ++order) {
+    if (order == 1) std::swap(inputs[0], inputs[1]);
+    Bindings bindings = so_far;
+    bindings.nodes[count - 1] = node;
+    if (bindings.bind(pattern.outputs, node->outputs) && bindings.bind(pattern.inputs, inputs) &&
+        search(rule, count - 1, bindings, nullptr, producer_of, accept)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void describe(const Rule& rule, const Bindings& bindings, const Model& model, RuleScope& scope) {
+  std::array<lang::Object, 6> objects;
+  auto& [attrs, present, shapes, ranks, varies, values] = objects;
+  for (size_t i = 0; i < rule.nodes.size(); ++i) {
+    attrs.emplace_back(rule.nodes[i].outputs[0],
+                       lang::Value::from(Value(bindings.nodes[i]->attributes)));
+  }
+  for (const auto& [name, value] : bindings.values) {
+    present.emplace_back(name, lang::Value::boolean(value != kAbsent));
+    if (value == kAbsent || !model.values[value].facts) continue;
+    const Shape& shape = model.facts(value).shape;
+    lang::List symbolic;
+    for (const int64_t size : shape) symbolic.push_back(lang::Value::boolean(size < 0));
+    shapes.emplace_back(name, plan::shape_value(shape));
+    ranks.emplace_back(name, lang::Value::number(static_cast<double>(shape.size())));
+    varies.emplace_back(name, lang::Value::list(std::move(symbolic)));
+    if (const auto constant =
+            shape.size() <= 1 ? constant_value(model.values[value]) : std::nullopt) {
+      values.emplace_back(name, lang::Value::from(*constant));
+    }
+  }
+  constexpr std::array kNames{"attrs", "present", "shapes", "ranks", "varies", "values"};
+  for (size_t i = 0; i < objects.size(); ++i) {
+    scope.set(kNames[i], lang::Value::object(std::move(objects[i])));
+  }
+}
+
+/// As with a guard, an expression that cannot be evaluated for these nodes is false.
+bool meets_conditions(const Rule& rule, RuleScope& scope) {
+  try {
+    for (const auto& [name, formula] : rule.derives) scope.set(name, formula.evaluate(scope));
+    return std::ranges::all_of(rule.when, [&](const package::Formula& condition) {
+      const lang::Value value = condition.evaluate(scope);
+      return value.is_true() || (value.is_symbol() && rule.nodes.size() > 1);
+    });
+  } catch (const lang::EvalError&) {
+    return false;
+  }
+}
+
+Node build_call(const Rule& rule, std::shared_ptr<const Op> op, const Bindings& bindings,
+                const RuleScope& scope, Model& model) {
+  Node call = new_call(std::move(op), {}, {});
+  for (size_t i = 0; i < rule.nodes.size(); ++i) {
+    const Node& node = *bindings.nodes[i];
+    call.names.insert(call.names.end(), node.names.begin(), node.names.end());
+    if (rule.nodes[i].outputs[0] == rule.attributes_of) call.attributes = node.attributes;
+  }
+  for (const auto& entry : rule.attributes) {
+    std::erase_if(call.attributes, [&](const auto& old) { return old.name == entry.name; });
+    const lang::Value value = entry.value.evaluate(scope);
+    if (!value.is_nothing()) call.attributes.push_back({entry.name, to_attribute(value)});
+  }
+  const package::Manifest& manifest = call.call->op->manifest();
+  const auto& last_outputs = rule.nodes.back().outputs;
+  for (const auto& [name, value] : bindings.values) {
+    if (value == kAbsent) continue;
+    if (std::ranges::count(last_outputs, name) > 0) {
+      bind_output(call, name, value);
+    } else if (manifest.find_port(name)) {
+      bind_input(call, name, value);
+    } else {
+      pass_as_value(call, name, model.values[value]);
+    }
+  }
+  for (const auto& [port, formula] : rule.tensors) {
+    const lang::Value number = formula.evaluate(scope);
+    if (number.is_nothing()) continue;
+    const DType dtype = model.facts(present(call.inputs).at(0)).dtype;
+    const auto contents = Constant::of(bytes_of(dtype, {converted(number.as_number(), dtype)}));
+    bind_input(call, port, model.add_constant(port, dtype, {}, contents));
+  }
+  return call;
+}
+
+}  // namespace
+
+std::optional<Match> match(const Catalog::OwnedRule& rule, const Node& last,
+                           const ProducerOf& producer_of, Model& model, Catalog& catalog) {
+  const Rule& pattern = *rule.second;
+  if (!last.call && !pattern.opsets.contains(last.opset)) return std::nullopt;
+  std::optional<Match> found;
+  const size_t count = pattern.nodes.size();
+  search(pattern, count, {std::vector<const Node*>(count)}, &last, producer_of,
+         [&](const Bindings& bindings) {
+           RuleScope scope;
+           describe(pattern, bindings, model, scope);
+           if (!meets_conditions(pattern, scope)) return false;
+           found = {bindings.nodes,
+                    build_call(pattern, catalog.find(rule.first), bindings, scope, model)};
+           return true;
+         });
+  return found;
+}
+
+}  // namespace wgk::graph

@@ -1,0 +1,63 @@
+#include "graph/model.h"
+
+#include <algorithm>
+
+namespace wgk::graph {
+
+bool is_fixed(const Shape& shape) {
+  return std::ranges::all_of(shape, [](int64_t size) { return size >= 0; });
+}
+
+std::shared_ptr<const Constant> Constant::of(std::vector<std::byte> bytes) {
+  const auto owned = std::make_shared<const std::vector<std::byte>>(std::move(bytes));
+  return std::make_shared<const Constant>(
+      Constant{*owned, [owned](const std::function<void()>& use) { use(); }});
+}
+
+void Constant::read(const std::function<void(std::span<const std::byte>)>& use) const {
+  while_readable ? while_readable([&] { use(bytes); }) : use(bytes);
+}
+
+ValueId Model::add_value(std::string name, Declared declared) {
+  values.push_back({std::move(name), std::move(declared)});
+  return static_cast<ValueId>(values.size() - 1);
+}
+
+ValueId Model::add_constant(std::string name, DType dtype, Shape shape,
+                            std::shared_ptr<const Constant> contents) {
+  const ValueId value = add_value(std::move(name), {dtype, shape});
+  values[value].on_host = !contents->tensor;
+  values[value].constant = std::move(contents);
+  values[value].facts = {dtype, std::move(shape)};
+  return value;
+}
+
+std::vector<int> Model::count_readers() const {
+  std::vector<int> readers(values.size());
+  for (const ValueId output : outputs) ++readers[output];
+  for (const Node& node : nodes) {
+    for (const ValueId input : present(node.inputs)) ++readers[input];
+  }
+  return readers;
+}
+
+std::vector<int> Model::find_producers() const {
+  std::vector<int> producers(values.size(), -1);
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    for (const ValueId output : present(nodes[i].outputs)) producers[output] = static_cast<int>(i);
+  }
+  return producers;
+}
+
+std::vector<ValueId> present(const std::vector<ValueId>& values) {
+  std::vector<ValueId> result = values;
+  std::erase(result, kAbsent);
+  return result;
+}
+
+std::string_view onnx_name(std::string_view op_id) {
+  constexpr std::string_view kDomain = "ai.onnx.";
+  return op_id.starts_with(kDomain) ? op_id.substr(kDomain.size()) : op_id;
+}
+
+}  // namespace wgk::graph

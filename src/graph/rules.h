@@ -1,0 +1,76 @@
+// A package's graph.json: which nodes of a model it stands for, and what it costs.
+// docs/graph-rules.md describes the file.
+#pragma once
+
+#include "graph/model.h"
+#include "package/formula.h"
+#include "package/source.h"
+
+namespace wgk::graph {
+
+inline constexpr const char* kRulesFile = "graph.json";
+
+struct OpsetRange {
+  int first = 1;
+  int last = INT32_MAX;
+
+  bool contains(int opset) const { return opset >= first && opset <= last; }
+};
+
+/// "y = Conv(x, w, bias)"
+struct NodePattern {
+  std::string op;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+};
+
+using Formulas = std::vector<Named<package::Formula>>;
+
+/// Nodes that one call of the package may replace.
+struct Rule {
+  std::vector<NodePattern> nodes;  ///< Each after those that it reads from.
+  OpsetRange opsets;
+  Formulas derives;
+  std::vector<package::Formula> when;
+  std::string attributes_of;  ///< The output of the node whose attributes the call starts with.
+  Formulas attributes;        ///< Over those. None removes one.
+  Formulas tensors;           ///< Numbers that become inputs of one element.
+};
+
+struct Rules {
+  /// Empty rules if the package has no such file. Throws PackageError with the file and line.
+  static Rules read(const package::Source& source);
+
+  std::optional<OpsetRange> opsets;  ///< In which the op of the package's own id means the same.
+  std::vector<std::string> ignored_attributes;
+  Formulas dtypes;  ///< Of outputs that the manifest leaves open, as ONNX's numbers.
+  bool commutes = false;
+  /// The inputs that a chain may use as operands, if the package takes one as its epilogue.
+  std::optional<std::vector<std::string>> epilogue;
+  std::optional<package::Formula> flops;
+  std::vector<Rule> replaces;
+};
+
+/// What the expressions of graph.json see.
+class RuleScope : public lang::Scope {
+ public:
+  RuleScope() : Scope(budget_) {}
+  RuleScope(const RuleScope&) = delete;
+  RuleScope& operator=(const RuleScope&) = delete;
+
+  void set(std::string name, lang::Value value) {
+    variables_.push_back({std::move(name), std::move(value)});
+  }
+  const lang::Value* find(const lang::Name& name) const override {
+    return find_named(variables_, name.text);
+  }
+
+ private:
+  lang::Budget budget_;
+  std::vector<Named<lang::Value>> variables_;
+};
+
+/// The result of an expression, as an attribute.
+Value to_attribute(const lang::Value& value);
+
+}  // namespace wgk::graph

@@ -1,0 +1,169 @@
+#include "graph/steps.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+
+namespace wgk::graph {
+namespace {
+
+std::string key_of(const Op& op, const plan::Request& request) {
+  std::string key;
+  key.reserve(512);
+  add_to_key(key, reinterpret_cast<uintptr_t>(&op.state()));
+  for (size_t port = 0; port < request.tensors.size(); ++port) {
+    const auto& tensor = request.tensors[port];
+    key += !tensor ? '-' : tensor->constant ? 'c' : tensor->shared ? 's' : 't';
+    add_to_key(key, tensor && tensor->dtype ? static_cast<int>(*tensor->dtype) : -1);
+    runtime::add_shape(key, tensor && tensor->shape ? *tensor->shape : Shape{kAnySize});
+    for (const bool varies : request.varies[port]) key += varies ? 'v' : 'f';
+  }
+  for (const Values* values : {&request.attributes, &request.args, &request.tunables}) {
+    runtime::add_values(key, *values);
+  }
+  return key += request.variant;
+}
+
+}  // namespace
+
+std::vector<bool> varying_axes(const Model& model, ValueId value) {
+  if (value == kAbsent || is_fixed(model.facts(value).shape)) return {};
+  std::vector<bool> axes;
+  for (const int64_t size : model.facts(value).shape) axes.push_back(size < 0);
+  return axes;
+}
+
+BufferId StepWriter::add_buffer(Buffer buffer) {
+  schedule_.buffers.push_back(std::move(buffer));
+  written_.push_back(false);
+  return static_cast<BufferId>(schedule_.buffers.size() - 1);
+}
+
+Location StepWriter::temporary(ValueId value, DType dtype, Form form, const Shape& shape) {
+  return {add_buffer({Buffer::Home::Slot, 0, dtype, form, shape, value}), View::dense(shape),
+          value};
+}
+
+bool StepWriter::is_whole(const Location& location) const {
+  return location.view.is_dense() && element_count(location.view.shape) ==
+                                         element_count(schedule_.buffers[location.buffer].shape);
+}
+
+std::shared_ptr<const runtime::Prepared> StepWriter::prepare(const Op& op,
+                                                             const plan::Request& request,
+                                                             bool optional) {
+  const auto [entry, is_new] = schedule_.plans.try_emplace(key_of(op, request));
+  const auto known = is_new ? earlier_.find(entry->first) : earlier_.end();
+  if (known != earlier_.end()) entry->second = known->second;
+  const bool refused_before = !is_new || known != earlier_.end();
+  if (!entry->second && !(optional && refused_before)) {
+    entry->second = op.state().prepare(request, optional);
+  }
+  return entry->second;
+}
+
+BufferId StepWriter::in_form(BufferId id, Form form) {
+  if (buffer(id).form == form) return id;
+  const auto [entry, is_new] = conversions_.try_emplace({id, form});
+  if (!is_new) return entry->second;
+  Buffer converted = buffer(id);
+  converted.form = form;
+  // A weight keeps its converted copy itself, where constant passes can read it.
+  if (!converted.weight) converted.home = Buffer::Home::Slot;
+  entry->second = add_buffer(converted);
+  if (!converted.weight) copy(id, entry->second, element_count(converted.shape));
+  return entry->second;
+}
+
+void StepWriter::call(std::shared_ptr<const Op> op,
+                      std::shared_ptr<const runtime::Prepared> prepared,
+                      std::vector<BufferId> ports) {
+  const plan::Plan& plan = prepared->plan();
+  const std::vector<BufferId> given = ports;
+  for (size_t i = 0; i < plan.resources.size(); ++i) {
+    if (i >= given.size()) ports.push_back(kNoBuffer);
+    if (!plan.resources[i] || !plan.resource(i).bound) continue;
+    const auto& [dtype, form, shape] = plan.resource(i).layout;
+    if (i >= given.size() && !plan.resource(i).constant) {
+      ports[i] = temporary(kAbsent, dtype, form, shape).buffer;
+    } else if (i < given.size() && ports[i] != kNoBuffer) {
+      ports[i] = in_form(ports[i], form);
+    }
+  }
+  for (const plan::ContentCheck& rule : plan.checks) {
+    const BufferId id = given[rule.port];
+    const bool whole = id != kNoBuffer && element_count(buffer(id).shape) ==
+                                              element_count(plan.resource(rule.port).layout.shape);
+    if (whole && !written_[id]) schedule_.checks.push_back({schedule_.steps.size(), &rule, id});
+  }
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (given[i] == kNoBuffer || !(plan.resource(i).written || !op->manifest().ports[i].is_input)) {
+      continue;
+    }
+    written_[given[i]] = true;
+    std::erase_if(conversions_, [&](const auto& entry) { return entry.first.first == given[i]; });
+  }
+  schedule_.steps.push_back(
+      {Step::Kind::Call, std::move(ports), 0, nodes_, std::move(op), std::move(prepared)});
+}
+
+void StepWriter::chain(Values attributes, const std::vector<Location>& operands,
+                       const Location& destination) {
+  const Shape& shape = destination.view.shape;
+  if (element_count(shape) == 0) return clear(destination.buffer, 0);
+  const std::shared_ptr<const Op> op = program_.chain();
+  const package::Manifest& manifest = op->manifest();
+  plan::Request request{.attributes = std::move(attributes)};
+  request.tensors.resize(manifest.ports.size());
+  request.varies.resize(manifest.ports.size());
+  std::vector<BufferId> ports(manifest.ports.size(), kNoBuffer);
+  // A strided tensor is described by all of its buffer.
+  const auto give = [&](size_t port, const Location& location, bool strided) {
+    const Buffer& holder = buffer(location.buffer);
+    request.tensors[port] = {holder.dtype, strided ? holder.shape : location.view.shape};
+    request.varies[port] = varying_axes(program_.model, strided ? holder.value : location.value);
+    ports[port] = location.buffer;
+  };
+
+  Value::List views;
+  bool has_views = false;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const bool strided = !operands[i].view.is_dense();
+    give(manifest.input(fmt::format("x{}", i)), operands[i], strided);
+    views.push_back(strided ? view_attribute(operands[i].view, shape.size()) : Value());
+    has_views |= strided;
+  }
+  const bool in_part = !is_whole(destination) || buffer(destination.buffer).shape != shape;
+  give(manifest.output(in_part ? "into" : "y"), destination, in_part);
+  request.varies[manifest.output("y")] = varying_axes(program_.model, destination.value);
+  if (has_views || in_part) request.attributes.push_back({"shape", shape});
+  if (has_views) request.attributes.push_back({"views", Value(std::move(views))});
+  if (in_part) {
+    request.attributes.push_back({"into_view", view_attribute(destination.view, shape.size())});
+  }
+  call(op, prepare(*op, request, false), std::move(ports));
+}
+
+Location StepWriter::copy(const Location& from, Form form) {
+  const DType dtype = buffer(from.buffer).dtype;
+  const bool dense = from.view.is_dense();
+  const Location to = temporary(from.value, dtype, dense ? form : Form::Plain, from.view.shape);
+  if (dense) {
+    copy(from.buffer, to.buffer, element_count(from.view.shape));
+    return to;
+  }
+  chain({{"chain", Value(Value::List())}}, {from}, to);
+  return form == Form::Plain ? to : copy(to, form);
+}
+
+void StepWriter::copy(BufferId from, BufferId to, uint64_t count) {
+  written_[to] = true;
+  schedule_.steps.push_back({Step::Kind::Copy, {from, to}, count, nodes_});
+}
+
+void StepWriter::clear(BufferId buffer, uint64_t count) {
+  written_[buffer] = true;
+  schedule_.steps.push_back({Step::Kind::Clear, {buffer}, count, nodes_});
+}
+
+}  // namespace wgk::graph

@@ -1,0 +1,62 @@
+// Adding steps to a schedule: calls of packages, and the copies that they need.
+#pragma once
+
+#include "graph/schedule.h"
+
+namespace wgk::graph {
+
+/// Where a value's elements are.
+struct Location {
+  BufferId buffer = kNoBuffer;
+  View view;
+  ValueId value = kAbsent;
+};
+
+/// Which of a value's sizes vary. Empty if none does.
+std::vector<bool> varying_axes(const Model& model, ValueId value);
+
+class StepWriter {
+ public:
+  StepWriter(const Program& program, const Schedule::Plans& earlier)
+      : program_(program), earlier_(earlier) {}
+
+  Schedule& schedule() { return schedule_; }
+  Buffer& buffer(BufferId id) { return schedule_.buffers[id]; }
+  BufferId add_buffer(Buffer buffer);
+  /// All of a new buffer, which gets a slot.
+  Location temporary(ValueId value, DType dtype, Form form, const Shape& shape);
+  /// Whether it is all of its buffer, in order.
+  bool is_whole(const Location& location) const;
+
+  /// Later steps are reported under these nodes' names.
+  void name_steps(const std::vector<std::string>& nodes) { nodes_ = nodes; }
+
+  /// With `optional`, null where a guard refuses the request.
+  std::shared_ptr<const runtime::Prepared> prepare(const Op& op, const plan::Request& request,
+                                                   bool optional);
+  /// `ports` has a buffer for each tensor of the call, in any form; a written one in the plan's.
+  void call(std::shared_ptr<const Op> op, std::shared_ptr<const runtime::Prepared> prepared,
+            std::vector<BufferId> ports);
+
+  /// Runs a chain, given as its attributes, over operands that broadcast to the destination's
+  /// shape. That may be a part of its buffer.
+  void chain(Values attributes, const std::vector<Location>& operands, const Location& destination);
+
+  /// A dense copy in a new buffer.
+  Location copy(const Location& from, Form form);
+  void copy(BufferId from, BufferId to, uint64_t count);
+  void clear(BufferId buffer, uint64_t count);
+
+ private:
+  /// Converted at most once between two writes.
+  BufferId in_form(BufferId id, Form form);
+
+  const Program& program_;
+  const Schedule::Plans& earlier_;
+  Schedule schedule_;
+  std::vector<std::string> nodes_;
+  std::map<std::pair<BufferId, Form>, BufferId> conversions_;
+  std::vector<bool> written_;  // By buffer.
+};
+
+}  // namespace wgk::graph

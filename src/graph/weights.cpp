@@ -1,0 +1,45 @@
+#include "graph/weights.h"
+
+#include "runtime/host_data.h"
+
+namespace wgk::graph {
+
+Weight::Weight(const std::shared_ptr<runtime::DeviceState>& device, const Facts& facts,
+               std::shared_ptr<const Constant> source, bool copies_borrowed)
+    : source_(std::move(source)), tensor_(source_->tensor), kept_(tensor_) {
+  if (tensor_) return;
+  constexpr size_t kWorthFreeing = 16 << 10;
+  const std::span<const std::byte> bytes = source_->bytes;
+  if (copies_borrowed && !source_->while_readable && bytes.size() >= kWorthFreeing) {
+    source_ = Constant::of({bytes.begin(), bytes.end()});
+  }
+  auto memory = std::make_shared<runtime::Storage>(device, nullptr, facts.dtype, Form::Plain,
+                                                   element_count(facts.shape));
+  memory->constant = true;
+  tensor_ = runtime::Access::tensor(std::move(memory), facts.shape);
+}
+
+runtime::Storage& Weight::resident() {
+  runtime::Storage& memory = storage();
+  if (memory.lease) return memory;
+  if (was_uploaded_ && !source_->while_readable) {
+    throw RequestError("this run needs a weight in another layout, and its original is gone");
+  }
+  memory.lease = memory.device->gpu.allocate(memory.bytes(), gpu::Fit::Sole);
+  try {
+    source_->read([&](std::span<const std::byte> bytes) { runtime::upload(memory, bytes); });
+  } catch (...) {
+    memory.lease = nullptr;
+    throw;
+  }
+  was_uploaded_ = true;
+  return memory;
+}
+
+void Weight::let_go(bool never_needed_again) {
+  if (kept_ || !(never_needed_again || source_->while_readable)) return;
+  storage().lease = nullptr;
+  storage().converted.reset();
+}
+
+}  // namespace wgk::graph

@@ -1,0 +1,39 @@
+// A model's constants on the GPU.
+#pragma once
+
+#include <map>
+
+#include "graph/model.h"
+#include "runtime/state.h"
+
+namespace wgk::graph {
+
+/// Once kernels have packed it, the original can be let go of.
+class Weight {
+ public:
+  /// Borrowed contents must be made resident before they go. With `copies_borrowed`, those of a
+  /// large weight are kept on the host, so that it can be uploaded again.
+  Weight(const std::shared_ptr<runtime::DeviceState>& device, const Facts& facts,
+         std::shared_ptr<const Constant> source, bool copies_borrowed = false);
+
+  /// Perhaps without its buffer.
+  runtime::Storage& storage() const { return *runtime::Access::storage(tensor_); }
+  /// With its buffer, uploaded if need be.
+  runtime::Storage& resident();
+
+  /// Says that some dispatch reads the original on each run.
+  void keep() { kept_ = true; }
+  /// Frees the original, unless it is kept or might be needed and could not be had again.
+  void let_go(bool never_needed_again);
+
+ private:
+  std::shared_ptr<const Constant> source_;
+  Tensor tensor_;
+  bool kept_ = false;
+  bool was_uploaded_ = false;
+};
+
+/// By contents, which the reshaped views of a constant share.
+using Weights = std::map<const Constant*, std::shared_ptr<Weight>>;
+
+}  // namespace wgk::graph
