@@ -1,5 +1,6 @@
 """The C++ lines of docs/onnxruntime.md, built against the library in ONNX Runtime's wheel."""
 
+import re
 import subprocess
 from pathlib import Path
 
