@@ -1,6 +1,7 @@
 #include "lang/expression.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/fail.h"
@@ -26,10 +27,22 @@ class ManifestEvaluator final : public Evaluator {
 
   const Value* find(const Expr& node) {
     budget().spend_on_text(node.name.text.size());
-    return scope_.find(node.name);
+    Found& found = found_[node.name.hash % found_.size()];
+    if (found.name == nullptr || *found.name != node.name) {
+      found = {&node.name, scope_.find(node.name)};
+    }
+    return found.value;
   }
 
+  struct Found {
+    const Name* name = nullptr;
+    const Value* value = nullptr;
+  };
+
   const Scope& scope_;
+  // A written-out comprehension reads a few names many times, and each search passes several
+  // scopes.
+  std::array<Found, 16> found_;
   const Value undefined_;
 };
 

@@ -95,9 +95,10 @@ ExprPtr without_children(const Expr& node, Budget& budget) {
   ExprPtr copy = literal_node(node.value, budget);
   copy->kind = node.kind;
   copy->has_special_arguments = node.has_special_arguments;
+  copy->children.reserve(node.children.size());
   copy->operators = node.operators;
   copy->routine = node.routine;
-  copy->name = node.name;
+  if (!node.name.text.empty()) copy->name = node.name;
   return copy;
 }
 

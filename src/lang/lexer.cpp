@@ -17,6 +17,7 @@ class Lexer {
   explicit Lexer(std::string_view source) : source_(source) {}
 
   std::vector<Token> expression() && {
+    tokens_.reserve(std::min(source_.size() / 2 + 2, kMaxTokens));
     while (skip_space()) read_token();
     return finish();
   }
@@ -118,7 +119,7 @@ class Lexer {
     if (is_word(c)) return emit(Token::Kind::Name, skip(source_, at_, is_word));
     if (c == '"' || c == '\'') return read_string(c);
     for (const std::string_view pair : {"==", "!=", "<=", ">=", "//", "**"}) {
-      if (rest().starts_with(pair)) return emit(Token::Kind::Symbol, at_ + 2);
+      if (c == pair[0] && byte_at(at_ + 1) == pair[1]) return emit(Token::Kind::Symbol, at_ + 2);
     }
     if (std::string_view("()[]{},.:|<>+-~*/%=").find(c) == std::string_view::npos) {
       const Value character = Value::string(std::string(character_at(source_, at_)));

@@ -42,24 +42,6 @@ Parser::Parser(std::vector<Token> tokens, Dialect dialect)
   for (const std::string_view name : kBoundNames) slot_of(name);
 }
 
-const Token& Parser::peek(size_t ahead) const {
-  return tokens_[std::min(at_ + ahead, tokens_.size() - 1)];
-}
-
-const Token& Parser::next() { return tokens_[at_++]; }
-
-bool Parser::sees(std::string_view text, size_t ahead) const {
-  const Token& token = peek(ahead);
-  return (token.kind == Token::Kind::Symbol || token.kind == Token::Kind::Name) &&
-         token.text[0] == text[0] && token.text == text;
-}
-
-bool Parser::accept(std::string_view text) {
-  if (!sees(text)) return false;
-  ++at_;
-  return true;
-}
-
 void Parser::expect(std::string_view text) {
   if (!accept(text)) unexpected(fmt::format("'{}'", text));
 }
@@ -88,7 +70,9 @@ ExprPtr Parser::start(Expr::Kind kind, uint32_t begin, ExprPtr first) {
   auto node = std::make_unique<Expr>();
   node->kind = kind;
   node->begin = begin;
-  if (first) node->children.push_back(std::move(first));
+  if (!first) return node;
+  node->children.reserve(2);
+  node->children.push_back(std::move(first));
   return node;
 }
 
@@ -131,8 +115,16 @@ ExprPtr Parser::sequence() {
   return finish(std::move(node));
 }
 
+bool Parser::sees_end(size_t ahead) const {
+  const Token& token = peek(ahead);
+  const char c = token.kind == Token::Kind::Symbol ? token.text[0] : '\0';
+  return c == ',' || c == ')' || c == ']' || c == '}' || c == ':';
+}
+
 ExprPtr Parser::expression() {
   const Level level(*this);
+  // Most items and arguments are one token, and need not descend through every precedence.
+  if (sees_end(1) && peek().kind != Token::Kind::Symbol && !sees("not")) return scalar();
   const uint32_t begin = peek().offset;
   ExprPtr node = logical(Expr::Kind::Or);
   if (!sees("if")) return node;
@@ -165,7 +157,7 @@ ExprPtr Parser::negation() {
 }
 
 std::optional<Operator> Parser::accept_operator(Precedence level) {
-  if (sees(",") || sees(")") || sees("]")) return std::nullopt;  // What mostly follows an operand.
+  if (sees_end(0)) return std::nullopt;
   if (level == Precedence::Comparison && sees("not") && sees("in", 1)) {
     at_ += 2;
     return Operator::NotIn;
@@ -303,6 +295,7 @@ ExprPtr Parser::called(ExprPtr callee, uint32_t begin) {
 // Here and in literals the commas are optional, as they are in @huggingface/jinja.
 void Parser::read_arguments(Expr& call) {
   expect("(");
+  call.children.reserve(2);
   for (bool positional_ended = false; !accept(")"); accept(",")) {
     ExprPtr node = argument();
     const bool is_special = node->kind >= Expr::Kind::Keyword;

@@ -1,6 +1,7 @@
 // Tokens to expressions. The parser of templates builds on this one.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -41,11 +42,19 @@ class Parser {
     Parser& parser_;
   };
 
-  const Token& peek(size_t ahead = 0) const;
-  const Token& next();
+  const Token& peek(size_t ahead = 0) const { return tokens_[std::min(at_ + ahead, last_)]; }
+  const Token& next() { return tokens_[at_++]; }
   /// Whether that token is this symbol or word.
-  bool sees(std::string_view text, size_t ahead = 0) const;
-  bool accept(std::string_view text);
+  bool sees(std::string_view text, size_t ahead = 0) const {
+    const Token& token = peek(ahead);
+    return (token.kind == Token::Kind::Symbol || token.kind == Token::Kind::Name) &&
+           token.text[0] == text[0] && token.text == text;
+  }
+  bool accept(std::string_view text) {
+    if (!sees(text)) return false;
+    ++at_;
+    return true;
+  }
   void expect(std::string_view text);
   const Token& expect(Token::Kind kind, std::string_view what);
   [[noreturn]] void unexpected(std::string_view wanted) const;
@@ -78,6 +87,8 @@ class Parser {
  private:
   enum class Precedence : uint8_t { Comparison, Sum, Product, Power };
 
+  /// Whether that token ends an item or an argument.
+  bool sees_end(size_t ahead) const;
   ExprPtr logical(Expr::Kind kind);
   ExprPtr negation();
   ExprPtr chain(Precedence level);
@@ -98,6 +109,7 @@ class Parser {
   bool in_template() const { return dialect_ == Dialect::Template; }
 
   std::vector<Token> tokens_;
+  size_t last_ = tokens_.size() - 1;
   Dialect dialect_;
   size_t at_ = 0;
   size_t depth_ = 0;

@@ -73,7 +73,8 @@ class Scope {
   Scope& operator=(const Scope&) = default;
   virtual ~Scope() = default;
 
-  /// Null if the name is not in scope. May evaluate expressions itself, and so throw.
+  /// Null if the name is not in scope. May evaluate expressions itself, and so throw. The value
+  /// stays in place at least until the evaluation that asked for it ends.
   virtual const Value* find(const Name& name) const = 0;
 
   Budget& budget() const { return *budget_; }
