@@ -78,6 +78,25 @@ Json random_tunables(Draw& draw) {
                        {"STRIP_FILTERS", draw.among({0, 2, 4})}});
 }
 
+/// Ones on some axes, and perhaps fewer axes.
+Shape broadcasting_to(Draw& draw, Shape shape) {
+  for (int64_t& size : shape) size = draw.one_in(3) ? 1 : size;
+  if (draw.one_in(3)) shape.erase(shape.begin(), shape.begin() + draw.between(1, 2));
+  return shape;
+}
+
+/// To each case that has an operand, and to some others.
+void add_chain(Draw& draw, const Json& inputs, Json& attributes) {
+  const bool has_operand = inputs.find("operand") != nullptr;
+  if (!has_operand && !draw.one_in(3)) return;
+  using Step = std::vector<std::string>;
+  attributes.add("chain",
+                 Json::list(std::vector{Json::list(Step{"Mul", "x0", "c0"}),
+                                        Json::list(Step{"Add", "t0", has_operand ? "x1" : "x0"}),
+                                        Json::list(Step{"Relu", "t1"})}));
+  attributes.add("numbers", Json::list(std::vector{0.25}));
+}
+
 Json random_conv(Draw& draw, DType dtype) {
   Geometry geometry(draw, 5);
   const int64_t batch = draw.between(1, 3);
@@ -92,6 +111,8 @@ Json random_conv(Draw& draw, DType dtype) {
   if (draw.one_in(2)) inputs.add("zResidual", draw.tensor(dtype, output));
   geometry.attributes.add("group", groups);
   if (draw.one_in(2)) geometry.attributes.add("activation", draw.among({"Relu", "Tanh", "Gelu"}));
+  if (draw.one_in(3)) inputs.add("operand", draw.tensor(dtype, broadcasting_to(draw, output)));
+  add_chain(draw, inputs, geometry.attributes);
   return Json::object({{"attrs", geometry.attributes},
                        {"tunables", random_tunables(draw)},
                        {"inputs", inputs},
@@ -113,6 +134,7 @@ Json random_expand_depthwise(Draw& draw, DType dtype) {
   for (const Json& attribute : geometry.attributes.members()) {
     if (attribute.key() != "kernel_shape") attributes.add(attribute.key(), attribute);
   }
+  add_chain(draw, inputs, attributes);
   return Json::object(
       {{"attrs", attributes},
        {"tunables", Json::object({{"PIXELS", draw.among({0, 1, 2, 4})},
@@ -155,12 +177,16 @@ Json random_gemm(Draw& draw, DType dtype) {
     inputs.add("bias",
                draw.tensor(dtype, draw.among<Shape>({{}, {columns}, {rows, 1}, {rows, columns}})));
   }
-  return Json::object(
-      {{"attrs",
-        Json::object({{"transA", turn_a}, {"transB", turn_b}, {"alpha", 0.5}, {"beta", -2}})},
-       {"tunables", random_tunables(draw)},
-       {"inputs", inputs},
-       {"outputs", Json::object({{"y", output_of(dtype, {rows, columns})}})}});
+  if (draw.one_in(3)) {
+    inputs.add("operand", draw.tensor(dtype, broadcasting_to(draw, {rows, columns})));
+  }
+  Json attributes =
+      Json::object({{"transA", turn_a}, {"transB", turn_b}, {"alpha", 0.5}, {"beta", -2}});
+  add_chain(draw, inputs, attributes);
+  return Json::object({{"attrs", attributes},
+                       {"tunables", random_tunables(draw)},
+                       {"inputs", inputs},
+                       {"outputs", Json::object({{"y", output_of(dtype, {rows, columns})}})}});
 }
 
 Json random_lp_pool(Draw& draw, DType dtype) {
