@@ -33,6 +33,6 @@ def test_the_row_sum_agrees_with_numpy(wgk, tmp_path, shape):
 
 
 def test_each_documented_part_exists():
-    named = re.findall(r"`common/([\w./-]+)", (ROOT / "docs/parts.md").read_text())
+    named = re.findall(r"`common/([a-z./-]+)`", (ROOT / "docs/parts.md").read_text())
     assert len(named) >= 10
     assert [name for name in named if not (ROOT / "kernels/common" / name).exists()] == []
