@@ -2,7 +2,7 @@
 # wgk_cases, which only the program and the tests link.
 
 set(case_files "(test|bench)\\.json$|\\.npy$")
-wgk_embed(wgk kernels wgk::package::embedded_files EXCEPT "\\.(cpp|md)$")
+wgk_embed(wgk kernels wgk::package::embedded_files EXCEPT "${case_files}|\\.(cpp|md)$")
 
 wgk_add_layer(cases STATIC wgk)
 wgk_embed(wgk_cases kernels wgk::cases::bundled_case_files ONLY "${case_files}")

@@ -16,6 +16,13 @@ def test_each_op_has_cases_and_a_reference():
     assert [file for file in files if not file.is_file()] == []
 
 
+def test_cases_are_in_the_program_but_not_in_the_library():
+    (library,) = (f for f in ROOT.glob("build/*wgk.*") if f.suffix in (".so", ".dylib", ".dll"))
+    for text in (b"window-larger-than-input", b"resnet-stem-b1-f32"):
+        assert text in (ROOT / "build/wgk").read_bytes()
+        assert text not in library.read_bytes()
+
+
 def test_the_manual_lists_exactly_the_bundled_ops():
     page = (ROOT / "docs/kernels.md").read_text().split("\n## ")[0]
     listed = []
