@@ -13,6 +13,11 @@
 namespace wgk::test {
 namespace {
 
+DType random_dtype(Draw& draw) {
+  const bool has_f16 = best_device().info().features.contains("shader-f16");
+  return draw.one_in(2) && has_f16 ? DType::Float16 : DType::Float32;
+}
+
 /// Turns a random tensor into a list of its values, of which a few are special. They favour the two
 /// ends, where clamped and stray loads land.
 void plant_special_values(Draw& draw, Json& tensor, bool extremes) {
@@ -68,11 +73,10 @@ Json listed(DType dtype, const Shape& shape, const std::vector<int64_t>& values)
 
 void check_random_cases(const std::string& op, int count, const MakeCase& make) {
   count *= std::stoi(environment("WGK_TEST_SCALE").value_or("1"));
-  const bool has_f16 = best_device().info().features.contains("shader-f16");
   Json list = Json::list();
   for (int seed = 0; seed < count; ++seed) {
     Draw draw(seed);
-    const DType dtype = draw.one_in(2) && has_f16 ? DType::Float16 : DType::Float32;
+    const DType dtype = random_dtype(draw);
     list.push(make(draw, dtype)).add("name", "seed-" + std::to_string(seed));
   }
   const auto file = cases::CaseFile::parse(Json::object({{"cases", list}}));
@@ -102,24 +106,31 @@ TEST_P(RandomOps, MatchTheReference) {
   check_random_cases(GetParam().id, GetParam().count, GetParam().make);
 }
 
-// Its cases are the first ones of the test above, so that their shaders are cached.
 TEST_P(RandomOps, CarrySpecialValuesToTheirOwnOutputs) {
   const RandomOp& op = GetParam();
-  check_random_cases(op.id, op.count / 2, [&](Draw& draw, DType dtype) {
-    Json item = op.make(draw, dtype);
-    item.set("allowNaN", true);
-    // Often only the first input, since a special weight leaves few outputs finite.
-    bool first = true;
-    for (Json& tensor : item.find("inputs")->children()) {
-      const bool may_be_special =
-          tensor.find("dist") != nullptr && tensor.key() != op.ordinary_input;
-      if (may_be_special && (first || draw.one_in(3))) {
-        plant_special_values(draw, tensor, op.takes_extremes);
-      }
-      first = false;
-    }
-    return item;
-  });
+  // Compiling takes most of the time, so the cases above are each run with several sets of values.
+  constexpr int kRound = 12;  // Seeds this far apart get the same device and constants.
+  constexpr int kRepeats = 6;
+  int turn = 0;
+  check_random_cases(op.id, kRound * kRepeats * (op.count / (2 * kRound) + 1),
+                     [&](Draw& draw, DType) {
+                       Draw same(turn / (kRound * kRepeats) * kRound + turn % kRound);
+                       ++turn;
+                       Json item = op.make(same, random_dtype(same));
+                       item.set("allowNaN", true);
+                       // Often only the first input, since a special weight leaves few outputs
+                       // finite.
+                       bool first = true;
+                       for (Json& tensor : item.find("inputs")->children()) {
+                         const bool may_be_special =
+                             tensor.find("dist") != nullptr && tensor.key() != op.ordinary_input;
+                         if (may_be_special && (first || draw.one_in(3))) {
+                           plant_special_values(draw, tensor, op.takes_extremes);
+                         }
+                         first = false;
+                       }
+                       return item;
+                     });
 }
 
 TEST_P(RandomOps, MatchTheReferenceWhereSizesVary) {
