@@ -1,4 +1,4 @@
-# The short way in on Debian 12. Elsewhere, install the dependencies and use the CMake presets.
+# The short way in on Debian and Ubuntu. Elsewhere, install the dependencies and use the CMake presets.
 
 VENV ?= build/venv
 WITH_PYTHON = -DWGK_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python

@@ -4,6 +4,7 @@
 # With --swiftshader it does not try lavapipe first.
 set -euo pipefail
 
+scripts=$(cd "$(dirname "$0")" && pwd)
 folder=${XDG_CACHE_HOME:-$HOME/.cache}/wgk/software-adapter
 [[ -e $folder/icd.json ]] && exit 0
 mkdir -p "$folder"
@@ -31,7 +32,13 @@ install_swiftshader() {
 }
 
 if [[ ${1:-} == --swiftshader ]] || ! install_lavapipe; then
-    install_swiftshader
+    if [[ $(. /etc/os-release && echo "$ID") == debian ]]; then
+        install_swiftshader
+    else
+        # Ubuntu has no chromium package to take SwiftShader from, but keeps its lavapipe current.
+        # The loader finds that by itself.
+        exec "$scripts/apt-install.sh" mesa-vulkan-drivers
+    fi
 fi
 cat >icd.json <<JSON
 {"file_format_version": "1.0.0", "ICD": {"library_path": "$library", "api_version": "1.3.0"}}
