@@ -1,6 +1,6 @@
 """Says what a picture shows, with a pretrained ResNet from the Hugging Face Hub, on wgk.
 
-pip install 'wgk[onnxruntime]' onnx pillow safetensors huggingface_hub
+pip install onnx pillow safetensors huggingface_hub  # and onnxruntime, for --check
 python examples/classify.py photo.jpg
 """
 
@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-import onnxruntime
 from huggingface_hub import hf_hub_download
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image, ImageOps
@@ -22,6 +21,7 @@ import wgk
 
 RESNETS = ("resnet18", "resnet34", "resnet50", "resnet101", "resnet152")
 LABELS = "microsoft/resnet-50"  # timm's repositories do not name ImageNet's classes; this one does.
+EPSILON = 1e-5  # Of their batch normalisations.
 
 Array = npt.NDArray[np.float32]
 
@@ -33,16 +33,20 @@ def hub_config(name: str) -> Any:
 def resnet_as_onnx(weights: dict[str, Any]) -> bytes:
     """The graph that exporting timm's ResNet gives, built here so that PyTorch is not needed."""
     nodes: list[Any] = []
+    constants = {name: weights[name] for name in ("fc.weight", "fc.bias")}
 
     def node(op: str, *inputs: str, **attributes: Any) -> str:
         nodes.append(helper.make_node(op, inputs, [f"{op}{len(nodes)}"], **attributes))
         return str(nodes[-1].output[0])
 
     def conv(x: str, name: str, norm: str, stride: int) -> str:
-        pad = weights[f"{name}.weight"].shape[-1] // 2
-        x = node("Conv", x, f"{name}.weight", strides=[stride] * 2, pads=[pad] * 4)
-        parts = ("weight", "bias", "running_mean", "running_var")
-        return node("BatchNormalization", x, *(f"{norm}.{part}" for part in parts))
+        """With its batch normalisation folded in, as exporters do."""
+        scale = weights[f"{norm}.weight"] / np.sqrt(weights[f"{norm}.running_var"] + EPSILON)
+        w = weights[f"{name}.weight"] * scale[:, None, None, None]
+        bias = weights[f"{norm}.bias"] - weights[f"{norm}.running_mean"] * scale
+        folded = {f"{name}.weight": w, f"{name}.bias": bias}
+        constants.update(folded)
+        return node("Conv", x, *folded, strides=[stride] * 2, pads=[w.shape[-1] // 2] * 4)
 
     x = node("Relu", conv("images", "conv1", "bn1", 2))
     x = node("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
@@ -60,15 +64,14 @@ def resnet_as_onnx(weights: dict[str, Any]) -> bytes:
             x = node("Relu", node("Add", y, x))
             index += 1
     x = node("Flatten", node("GlobalAveragePool", x))
-    logits = node("Gemm", x, "fc.weight", "fc.bias", transB=1)
+    nodes.append(helper.make_node("Gemm", [x, "fc.weight", "fc.bias"], ["logits"], transB=1))
 
-    used = {name for each in nodes for name in each.input}
     graph = helper.make_graph(
         nodes,
         "resnet",
         [helper.make_tensor_value_info("images", TensorProto.FLOAT, ["n", 3, "h", "w"])],
-        [helper.make_tensor_value_info(logits, TensorProto.FLOAT, ["n", len(weights["fc.bias"])])],
-        [numpy_helper.from_array(array, name) for name, array in weights.items() if name in used],
+        [helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["n", "classes"])],
+        [numpy_helper.from_array(array, name) for name, array in constants.items()],
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     return bytes(model.SerializeToString())
@@ -92,21 +95,22 @@ def classify(arguments: argparse.Namespace) -> None:
     if config.get("architecture") not in RESNETS:
         raise ValueError(f"{arguments.model} is none of timm's {', '.join(RESNETS)}")
     inputs = {"images": read_picture(arguments.picture, config["pretrained_cfg"])}
-    model = resnet_as_onnx(load_file(hf_hub_download(arguments.model, "model.safetensors")))
+    file = resnet_as_onnx(load_file(hf_hub_download(arguments.model, "model.safetensors")))
 
-    options = wgk.ort.session_options(adapter=arguments.adapter, cpu_fallback=False)
-    session = onnxruntime.InferenceSession(model, options, enable_fallback=False)
-    logits = session.run(None, inputs)[0][0]
+    model = wgk.Model(file, device=wgk.Device(arguments.adapter))
+    logits = model.run(inputs)["logits"].numpy()[0]
 
     labels = hub_config(LABELS)["id2label"] if len(logits) == 1000 else {}
     odds = np.exp(logits - logits.max())
     for index in np.argsort(-logits)[:5]:
         print(f"{odds[index] / odds.sum():6.1%}  {labels.get(str(index), f'class {index}')}")
     if arguments.check:
-        expected = onnxruntime.InferenceSession(model).run(None, inputs)[0][0]
+        import onnxruntime
+
+        expected = onnxruntime.InferenceSession(file).run(None, inputs)[0][0]
         print(f"largest difference from the CPU's logits: {np.abs(logits - expected).max():.1e}")
     if arguments.profile:
-        print(wgk.ort.profile(session))
+        print(model.profile())
 
 
 def main() -> None:
@@ -114,11 +118,11 @@ def main() -> None:
     parser.add_argument("picture", type=Path)
     parser.add_argument("--model", default="timm/resnet18.a1_in1k", help="a ResNet of timm's")
     parser.add_argument("--adapter", help="as `wgk devices` lists them")
-    parser.add_argument("--check", action="store_true", help="compare with the CPU provider")
+    parser.add_argument("--check", action="store_true", help="compare with ONNX Runtime")
     parser.add_argument("--profile", action="store_true", help="print each node's GPU time")
     try:
         classify(parser.parse_args())
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, wgk.Error) as error:
         sys.exit(f"error: {error}")
 
 
