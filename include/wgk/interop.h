@@ -13,7 +13,8 @@ namespace wgk::interop {
 /// Runs on the host's device, with the features and limits that it has; wgk keeps a reference.
 /// Of the options, only `profile_folder`, `pool_bytes` and `on_wait` apply. Give the instance
 /// TimedWaitAny, or waits poll; give the device ImplicitDeviceSynchronization, or shaders compile
-/// one at a time and only one thread may use it.
+/// one at a time and only one thread may use it. Throws RequestError if the device has Dawn's
+/// toggle disable_robustness or disable_workgroup_init: kernels rely on both.
 Device wrap_device(WGPUInstance instance, WGPUDevice device, const DeviceOptions& options = {});
 
 /// A tensor over the start of the host's buffer, which needs the usages Storage, CopySrc and

@@ -1,7 +1,7 @@
 // Calling into a device from Python.
 //
-// A waiting thread holds the device's lock when it takes the GIL to look for Ctrl-C. So no thread
-// may call into a device while it holds the GIL.
+// A waiting thread takes the GIL to look for Ctrl-C, and may hold a tensor's or a model's lock
+// then. So no thread may call into a device while it holds the GIL.
 #pragma once
 
 #include <nanobind/nanobind.h>

@@ -18,6 +18,16 @@ _device: Device | None = None
 _opening = threading.Lock()
 
 
+def _renew_lock() -> None:
+    """Another thread may have held it at the fork."""
+    global _opening
+    _opening = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_lock)
+
+
 def default_device() -> Device:
     """Opened on first use: $WGK_ADAPTER, or else the best adapter."""
     global _device

@@ -22,6 +22,7 @@ Tensor noted(Tensor tensor, runtime::Recorder::Origin origin) {
 }
 
 std::shared_ptr<DeviceState> open_state(const DeviceOptions& options) {
+  gpu::refuse_if_forked();
   const fs::path folder = options.cache_folder.value_or(cache_folder());
   auto cache = std::make_unique<store::DiskCache>(folder.empty() ? folder : folder / "pipelines");
   return std::make_shared<DeviceState>(store::stored_tunings(options), std::move(cache), options);

@@ -25,7 +25,7 @@ struct LoadedModel {
 struct HeldState {
   std::shared_ptr<LoadedModel> model;
   graph::State state;
-  std::mutex mutex;
+  gpu::Mutex mutex;
 };
 
 LoadedModel::LoadedModel(const Device& on, onnx::Imported imported, const ModelOptions& options)

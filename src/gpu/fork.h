@@ -3,6 +3,7 @@
 // again. Whatever takes a lock on behalf of a device asks here first.
 #pragma once
 
+#include <mutex>
 #include <utility>
 
 namespace wgk::gpu {
@@ -12,6 +13,14 @@ bool is_forked();
 
 /// Throws DeviceError if so.
 void refuse_if_forked();
+
+/// For the layers above. In a child it refuses, since a thread that is gone may have held it.
+struct Mutex : std::mutex {
+  void lock() {
+    refuse_if_forked();
+    std::mutex::lock();
+  }
+};
 
 /// While one lives, the child of a fork counts as forked. Refuses if this process does.
 class DriverUse {

@@ -73,7 +73,7 @@ class Executable {
 
   Program program_;
   bool has_one_schedule_ = false;
-  std::mutex mutex_;  // The slots serve one run at a time, in the order of the queue.
+  gpu::Mutex mutex_;  // The slots serve one run at a time, in the order of the queue.
   Slots slots_;
   Lru<std::shared_ptr<Binder>> binders_;
   std::shared_ptr<Binder> latest_;

@@ -48,6 +48,7 @@ void* Memory::allocate(size_t bytes) {
 }
 
 void Memory::release(void* address) {
+  if (gpu::is_forked()) return;
   std::unique_lock lock(mutex_);
   const auto block = blocks_.extract(address);
   lock.unlock();

@@ -54,7 +54,7 @@ class Memory {
   std::optional<Piece> find(const Place& place);
   void replace(std::span<std::byte> bytes, std::optional<Piece> piece);
 
-  std::mutex mutex_;
+  gpu::Mutex mutex_;
   std::map<void*, size_t> blocks_;
   Pieces pieces_;
 };

@@ -11,7 +11,7 @@ thread_local std::weak_ptr<Session> thread_session;
 }  // namespace
 
 Session::Session(const std::string& adapter) {
-  static std::mutex opening;
+  static gpu::Mutex opening;
   static std::map<std::string, std::weak_ptr<const Device>> open;
   const std::scoped_lock lock(opening);
   device = open[adapter].lock();

@@ -32,7 +32,7 @@ struct Session {
   void transfer(Direction direction, uint64_t bytes, const std::function<void()>& copy);
 
   DeviceRef device;
-  std::mutex mutex;  // For the members below.
+  gpu::Mutex mutex;  // For the members below.
   bool is_running = false;
   std::array<Traffic, 2> traffic;  ///< Of the latest run, by Direction.
 };

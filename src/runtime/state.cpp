@@ -33,7 +33,7 @@ Storage::Storage(std::shared_ptr<DeviceState> owner, gpu::LeaseRef memory, DType
       count(elements) {}
 
 Storage::~Storage() {
-  if (wrapped) device->works_on_host_buffers.clear();
+  if (wrapped && !gpu::is_forked()) device->works_on_host_buffers.clear();
 }
 
 void Storage::forget_contents() {

@@ -26,7 +26,7 @@ class WorkCache {
 
  private:
   static constexpr size_t kCapacity = 4096;
-  std::mutex mutex_;
+  gpu::Mutex mutex_;
   TwoLevelLru<gpu::WorkRef> entries_{kCapacity};
 };
 
@@ -51,7 +51,7 @@ struct DeviceHandle {
   explicit DeviceHandle(std::shared_ptr<DeviceState> device) : state(std::move(device)) {}
 
   std::shared_ptr<DeviceState> state;
-  std::mutex mutex;
+  gpu::Mutex mutex;
   std::unordered_map<std::string, Kernel> bundled;
 };
 
@@ -81,7 +81,7 @@ struct Storage {
   bool wrapped = false;                   ///< The buffer is a host program's.
   std::atomic<bool> host_access = false;  ///< A host program may write it at any time.
 
-  std::mutex mutex;  // For the members below.
+  gpu::Mutex mutex;  // For the members below.
   bool from_host = false;
   std::optional<ContentSummary> summary;
 

@@ -110,6 +110,7 @@ needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has
 @needs_fork
 def test_a_forked_child_gets_errors_and_exits_while_its_parent_goes_on(python):
     script = """
+    import random
     x = wgk.upload([[2.0]], "float32")
     y = wgk.zeros((1, 1))
     gemm = wgk.get_kernel("ai.onnx.Gemm")
@@ -123,7 +124,7 @@ def test_a_forked_child_gets_errors_and_exits_while_its_parent_goes_on(python):
     stop = threading.Event()
     def keep_locks_busy():
         while not stop.is_set():
-            y.numpy()
+            wgk.relu(wgk.zeros(random.randrange(1, 9999))).numpy()
     thread = threading.Thread(target=keep_locks_busy)
     thread.start()
     try:
