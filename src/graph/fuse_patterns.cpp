@@ -20,18 +20,19 @@ void fuse_patterns(Model& model, Catalog& catalog) {
   Rewriter rewriter(model);
   const ProducerOf producer_of = std::bind_front(&Rewriter::producer_of, &rewriter);
   for (const Node& node : model.nodes) {
+    const auto can_replace = [&](const Match& found) {
+      return std::ranges::all_of(found.nodes, [&](const Node* part) {
+        const bool still_read = std::ranges::any_of(present(part->outputs), [&](ValueId output) {
+          return std::ranges::count(found.call.inputs, output) > 0;
+        });
+        return may_replace(*part, *found.call.call->op) &&
+               (part == &node || (!still_read && rewriter.only_readers(*part, found.nodes)));
+      });
+    };
     for (const Catalog::OwnedRule& rule : catalog.rules_ending_in(node.op)) {
       if (rule.second->nodes.size() == 1) continue;
-      std::optional<Match> found = match(rule, node, producer_of, model, catalog);
-      const auto can_go = [&](const Node* part) {
-        const bool still_read =
-            part != &node && std::ranges::any_of(part->outputs, [&](ValueId v) {
-              return v != kAbsent && std::ranges::count(found->call.inputs, v) > 0;
-            });
-        return may_replace(*part, *found->call.call->op) && !still_read &&
-               (part == &node || rewriter.only_readers(*part, found->nodes));
-      };
-      if (!found || !std::ranges::all_of(found->nodes, can_go)) continue;
+      std::optional<Match> found = match(rule, node, producer_of, model, catalog, can_replace);
+      if (!found) continue;
       rewriter.replace(found->nodes, std::move(found->call));
       break;
     }

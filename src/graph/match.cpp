@@ -126,7 +126,8 @@ Node build_call(const Rule& rule, std::shared_ptr<const Op> op, const Bindings& 
 }  // namespace
 
 std::optional<Match> match(const Catalog::OwnedRule& rule, const Node& last,
-                           const ProducerOf& producer_of, Model& model, Catalog& catalog) {
+                           const ProducerOf& producer_of, Model& model, Catalog& catalog,
+                           const Acceptable& acceptable) {
   const Rule& pattern = *rule.second;
   if (!last.call && !pattern.opsets.contains(last.opset)) return std::nullopt;
   std::optional<Match> found;
@@ -138,7 +139,8 @@ std::optional<Match> match(const Catalog::OwnedRule& rule, const Node& last,
            if (!meets_conditions(pattern, scope)) return false;
            found = {bindings.nodes,
                     build_call(pattern, catalog.find(rule.first), bindings, scope, model)};
-           return true;
+           if (acceptable && !acceptable(*found)) found.reset();
+           return found.has_value();
          });
   return found;
 }

@@ -48,6 +48,7 @@ def test_a_convolution_takes_in_its_residual_and_activation(nodes, activation, l
         ("y", "y = Add(c, c)", ["FusedConv+Add"]),
         ("y", "r = Relu(c) y = Add(r, x)", ["FusedConv+Relu+Add"]),
         ("y", "a = Add(c, x) y = Add(a, x)", ["FusedConv+zResidual+Add"]),
+        ("y", "d = Conv(c, w) y = Add(c, d)", ["FusedConv", "FusedConv+zResidual"]),
         ("y", "r = Tanh(c) y = Relu(r)", ["FusedConv+Tanh+Relu"]),
         ("y", "s = Sigmoid(c) y = Mul(s, x)", ["FusedConv+Sigmoid+Mul"]),
         ("y s", "s = Sigmoid(c) y = Mul(c, s)", ["FusedConv", "Sigmoid", "Mul"]),
