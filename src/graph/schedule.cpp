@@ -37,7 +37,8 @@ class Scheduler {
       : program_(program),
         model_(program.model),
         sizes_(sizes),
-        steps_(program, earlier),
+        planning_(model_, earlier),
+        steps_(program, planning_),
         last_read_(last_reads(model_)),
         facts_(model_.values.size()),
         locations_(model_.values.size()) {}
@@ -58,6 +59,7 @@ class Scheduler {
     place_outputs(model_, sizes_, results, steps_);
     for (const auto& [output, axis] : outgrown_) steps_.schedule().results[output].outgrew = axis;
     assign_slots(steps_.schedule());
+    steps_.schedule().plans = planning_.take_plans();
     return std::move(steps_.schedule());
   }
 
@@ -68,6 +70,7 @@ class Scheduler {
 
   void place(ValueId value, BufferId buffer, View view) {
     if (!facts_[value]) facts_[value] = {steps_.buffer(buffer).dtype, view.shape};
+    planning_.learn(value, view.shape);
     size_t& until = needed_until_[buffer];
     until = std::max(until, last_read_[value]);
     locations_[value] = {buffer, std::move(view), value};
@@ -257,22 +260,16 @@ class Scheduler {
   bool add_call(const Node& node, bool alone) {
     const PackageCall& call = *node.call;
     const auto& declared = call.op->manifest().ports;
-    plan::Request request = request_of(model_, node, [&](ValueId value) {
+    plan::Request request = request_for_run(model_, node, [&](ValueId value) {
       const Location& location = locate_dense(value);
       const Buffer& buffer = steps_.buffer(location.buffer);
       return plan::TensorRequest{buffer.dtype, location.view.shape, buffer.weight != nullptr};
     });
-    request.varies.resize(declared.size());
     std::vector<BufferId> ports(declared.size(), kNoBuffer);
     for (size_t port = 0; port < node.inputs.size(); ++port) {
-      request.varies[port] = varying_axes(model_, node.inputs[port]);
       if (node.inputs[port] != kAbsent) ports[port] = locate(node.inputs[port]).buffer;
     }
-    for (size_t i = 0; i < node.outputs.size(); ++i) {
-      request.varies[call.output_ports[i]] = varying_axes(model_, node.outputs[i]);
-      request.tensors[call.output_ports[i]]->constant = false;
-    }
-    auto prepared = steps_.prepare(*call.op, request, !node.parts.empty());
+    auto prepared = planning_.prepare(*call.op, request, !node.parts.empty());
     if (!prepared) return false;
 
     for (size_t port = 0; port < declared.size(); ++port) {
@@ -295,7 +292,7 @@ class Scheduler {
       if (twin && ports[*twin] != kNoBuffer && facts(node.inputs[*twin]).shape == shape &&
           can_take(*twin, false)) {
         request.tensors[port] = {dtype, shape, false, true};
-        auto shared = steps_.prepare(*call.op, request, true);
+        auto shared = planning_.prepare(*call.op, request, true);
         request.tensors[port]->shared = shared && shared->works_in_place(port);
         if (request.tensors[port]->shared) {
           prepared = std::move(shared);
@@ -319,6 +316,7 @@ class Scheduler {
   const Program& program_;
   const Model& model_;
   const Sizes& sizes_;
+  Planning planning_;
   StepWriter steps_;
   const std::vector<size_t> last_read_;
   size_t now_ = 0;  // The index of the node in hand.

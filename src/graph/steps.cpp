@@ -5,33 +5,6 @@
 #include "base/fail.h"
 
 namespace wgk::graph {
-namespace {
-
-std::string key_of(const Op& op, const plan::Request& request) {
-  std::string key;
-  key.reserve(512);
-  add_to_key(key, reinterpret_cast<uintptr_t>(&op.state()));
-  for (size_t port = 0; port < request.tensors.size(); ++port) {
-    const auto& tensor = request.tensors[port];
-    key += !tensor ? '-' : tensor->constant ? 'c' : tensor->shared ? 's' : 't';
-    add_to_key(key, tensor && tensor->dtype ? static_cast<int>(*tensor->dtype) : -1);
-    runtime::add_shape(key, tensor && tensor->shape ? *tensor->shape : Shape{kAnySize});
-    for (const bool varies : request.varies[port]) key += varies ? 'v' : 'f';
-  }
-  for (const Values* values : {&request.attributes, &request.args, &request.tunables}) {
-    runtime::add_values(key, *values);
-  }
-  return key += request.variant;
-}
-
-}  // namespace
-
-std::vector<bool> varying_axes(const Model& model, ValueId value) {
-  if (value == kAbsent || is_fixed(model.facts(value).shape)) return {};
-  std::vector<bool> axes;
-  for (const int64_t size : model.facts(value).shape) axes.push_back(size < 0);
-  return axes;
-}
 
 BufferId StepWriter::add_buffer(Buffer buffer) {
   schedule_.buffers.push_back(std::move(buffer));
@@ -47,19 +20,6 @@ Location StepWriter::temporary(ValueId value, DType dtype, Form form, const Shap
 bool StepWriter::is_whole(const Location& location) const {
   return location.view.is_dense() && element_count(location.view.shape) ==
                                          element_count(schedule_.buffers[location.buffer].shape);
-}
-
-std::shared_ptr<const runtime::Prepared> StepWriter::prepare(const Op& op,
-                                                             const plan::Request& request,
-                                                             bool optional) {
-  const auto [entry, is_new] = schedule_.plans.try_emplace(key_of(op, request));
-  const auto known = is_new ? earlier_.find(entry->first) : earlier_.end();
-  if (known != earlier_.end()) entry->second = known->second;
-  const bool refused_before = !is_new || known != earlier_.end();
-  if (!entry->second && !(optional && refused_before)) {
-    entry->second = op.state().prepare(request, optional);
-  }
-  return entry->second;
 }
 
 BufferId StepWriter::in_form(BufferId id, Form form) {
@@ -141,7 +101,7 @@ void StepWriter::chain(Values attributes, const std::vector<Location>& operands,
   if (in_part) {
     request.attributes.push_back({"into_view", view_attribute(destination.view, shape.size())});
   }
-  call(op, prepare(*op, request, false), std::move(ports));
+  call(op, planning_.prepare(*op, request, false), std::move(ports));
 }
 
 Location StepWriter::copy(const Location& from, Form form) {

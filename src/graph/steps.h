@@ -1,7 +1,7 @@
 // Adding steps to a schedule: calls of packages, and the copies that they need.
 #pragma once
 
-#include "graph/schedule.h"
+#include "graph/planning.h"
 
 namespace wgk::graph {
 
@@ -12,13 +12,9 @@ struct Location {
   ValueId value = kAbsent;
 };
 
-/// Which of a value's sizes vary. Empty if none does.
-std::vector<bool> varying_axes(const Model& model, ValueId value);
-
 class StepWriter {
  public:
-  StepWriter(const Program& program, const Schedule::Plans& earlier)
-      : program_(program), earlier_(earlier) {}
+  StepWriter(const Program& program, Planning& planning) : program_(program), planning_(planning) {}
 
   Schedule& schedule() { return schedule_; }
   Buffer& buffer(BufferId id) { return schedule_.buffers[id]; }
@@ -31,9 +27,6 @@ class StepWriter {
   /// Later steps are reported under these nodes' names.
   void name_steps(const std::vector<std::string>& nodes) { nodes_ = nodes; }
 
-  /// With `optional`, null where a guard refuses the request.
-  std::shared_ptr<const runtime::Prepared> prepare(const Op& op, const plan::Request& request,
-                                                   bool optional);
   /// `ports` has a buffer for each tensor of the call, in any form; a written one in the plan's.
   void call(std::shared_ptr<const Op> op, std::shared_ptr<const runtime::Prepared> prepared,
             std::vector<BufferId> ports);
@@ -52,7 +45,7 @@ class StepWriter {
   BufferId in_form(BufferId id, Form form);
 
   const Program& program_;
-  const Schedule::Plans& earlier_;
+  Planning& planning_;
   Schedule schedule_;
   std::vector<std::string> nodes_;
   std::map<std::pair<BufferId, Form>, BufferId> conversions_;

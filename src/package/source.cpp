@@ -16,7 +16,7 @@ std::optional<std::string> embedded(std::string_view path) {
 }
 
 /// The functions that a function.wgsl offers to chains, with their numbers of parameters: those
-/// whose names start with a capital.
+/// whose names start with a capital, less the twins that chain-steps.wgsl.jinja picks itself.
 std::vector<std::pair<std::string_view, ptrdiff_t>> functions_in(std::string_view wgsl) {
   constexpr std::string_view kKeyword = "fn ";
   std::vector<std::pair<std::string_view, ptrdiff_t>> functions;
@@ -25,6 +25,7 @@ std::vector<std::pair<std::string_view, ptrdiff_t>> functions_in(std::string_vie
     at += kKeyword.size();
     const std::string_view head = wgsl.substr(at, wgsl.find(')', at) - at);
     if (!starts_line || head.empty() || head[0] < 'A' || head[0] > 'Z') continue;
+    if (head.find("ByNumbers(") != std::string_view::npos) continue;
     functions.emplace_back(head.substr(0, head.find('(')), std::ranges::count(head, ':'));
   }
   return functions;

@@ -14,7 +14,7 @@
 
 namespace wgk::plan {
 
-/// For one package on one device. Not thread-safe. Every error names the op.
+/// For one package on one device. Any thread may use it. Every error names the op.
 class Planner {
  public:
   Planner(std::shared_ptr<const package::Package> package, DeviceInfo device);

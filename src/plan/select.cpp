@@ -113,7 +113,7 @@ const Variant* Selector::choose(const Contract& contract, const std::string& for
   const Variant* demoted = nullptr;
   for (size_t i = 0; i < manifest_.variants.size(); ++i) {
     const Variant& variant = manifest_.variants[i];
-    if (forced.empty() ? avoided_[i] : variant.id != forced) continue;
+    if (forced.empty() ? avoided_[i].load() : variant.id != forced) continue;
     const Standing result = standing(i, contract, nullptr);
     if (result == Standing::Rejected) continue;
     if (forced.empty() && is_superseded(i, contract, nullptr)) continue;

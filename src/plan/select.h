@@ -1,6 +1,7 @@
 // Choosing among a manifest's variants.
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -30,8 +31,8 @@ class Selector {
   bool is_superseded(size_t index, const Contract& contract, std::string* reason) const;
 
   const package::Manifest& manifest_;
-  std::vector<std::string> unfit_;  // By variant: why this device can never run it.
-  std::vector<bool> avoided_;       // By variant.
+  std::vector<std::string> unfit_;          // By variant: why this device can never run it.
+  std::vector<std::atomic<bool>> avoided_;  // By variant.
 };
 
 }  // namespace wgk::plan

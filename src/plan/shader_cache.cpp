@@ -15,9 +15,7 @@ class RecordingScope : public TemplateScope {
  public:
   RecordingScope(const Frame& frame, const std::string& declarations,
                  std::vector<lang::Name>& names)
-      : TemplateScope(frame, declarations), names_(names), known_(names.begin(), names.end()) {
-    frame.budget().spend(lang::kStepsPerMember * names.size());
-  }
+      : TemplateScope(frame, declarations), names_(names) {}
 
   const lang::Value* find(const lang::Name& name) const override {
     const lang::Value* value = TemplateScope::find(name);
@@ -70,10 +68,29 @@ bool TemplateScope::is_device_or_env(const lang::Value* value) const {
 
 std::shared_ptr<const Shader> ShaderCache::get(const package::Pass& pass, const Frame& scope,
                                                const std::string& declarations) {
-  std::vector<lang::Name>& names = names_read_[&pass];
-  if (const auto* found = by_values_.find(key_of(pass, scope, names, declarations))) return *found;
-  auto shader = render(pass, RecordingScope(scope, declarations, names));
-  return by_values_.put(key_of(pass, scope, names, declarations), std::move(shader));
+  std::string key = key_of(pass, scope, *names_with(pass, {}), declarations);
+  std::unique_lock lock(mutex_);
+  if (const auto* found = by_values_.find(key)) return *found;
+  lock.unlock();
+  Names read;
+  auto shader = render(pass, RecordingScope(scope, declarations, read));
+  const auto names = names_with(pass, read);
+  scope.budget().spend(lang::kStepsPerMember * names->size());
+  key = key_of(pass, scope, *names, declarations);
+  lock.lock();
+  return by_values_.put(std::move(key), std::move(shader));
+}
+
+std::shared_ptr<const ShaderCache::Names> ShaderCache::names_with(const package::Pass& pass,
+                                                                  const Names& more) {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<const Names>& names = names_read_[&pass];
+  if (names && more.empty()) return names;
+  Names all = names ? *names : Names();
+  const std::unordered_set<lang::Name, lang::Name::Hash> known(all.begin(), all.end());
+  std::ranges::copy_if(more, std::back_inserter(all),
+                       [&](const lang::Name& name) { return !known.contains(name); });
+  return names = std::make_shared<const Names>(std::move(all));
 }
 
 std::shared_ptr<const Shader> ShaderCache::render(const package::Pass& pass,
@@ -87,6 +104,7 @@ std::shared_ptr<const Shader> ShaderCache::render(const package::Pass& pass,
     shader.layout.push_back(binding.access);
     shader.digest += std::to_string(static_cast<int>(binding.access));
   }
+  const std::scoped_lock lock(mutex_);
   if (const auto* found = by_digest_.find(shader.digest)) return *found;
   auto shared = std::make_shared<const Shader>(std::move(shader));
   return by_digest_.put(shared->digest, shared);

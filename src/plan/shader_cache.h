@@ -2,7 +2,9 @@
 // token count from a uniform is therefore not rendered again for a new length.
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -29,6 +31,7 @@ class TemplateScope : public lang::Scope {
   lang::Value env_;
 };
 
+/// Several threads may render at once.
 class ShaderCache {
  public:
   ShaderCache(const package::Package& package, const DeviceInfo& device)
@@ -41,18 +44,22 @@ class ShaderCache {
   uint64_t renders() const { return renders_; }
 
  private:
+  using Names = std::vector<lang::Name>;
   static constexpr size_t kCapacity = 1024;
 
+  /// Adds to the pass's names, and gives them all.
+  std::shared_ptr<const Names> names_with(const package::Pass& pass, const Names& more);
   std::shared_ptr<const Shader> render(const package::Pass& pass, const lang::Scope& scope);
   void check_enables(const package::Pass& pass, std::string_view wgsl) const;
 
   const package::Package& package_;
   const DeviceInfo& device_;
+  std::atomic<uint64_t> renders_ = 0;
+  std::mutex mutex_;  // For the members below.
   // For each pass, every name that any render of it has read. Their values make the key.
-  std::unordered_map<const package::Pass*, std::vector<lang::Name>> names_read_;
+  std::unordered_map<const package::Pass*, std::shared_ptr<const Names>> names_read_;
   Lru<std::shared_ptr<const Shader>> by_values_{kCapacity};
   Lru<std::shared_ptr<const Shader>> by_digest_{kCapacity};  // Equal texts are held once.
-  uint64_t renders_ = 0;
 };
 
 }  // namespace wgk::plan

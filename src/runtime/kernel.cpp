@@ -47,11 +47,11 @@ std::shared_ptr<const Prepared> KernelState::prepare_once(const Arguments& argum
 }
 
 std::optional<plan::Plan> KernelState::make_plan(const plan::Request& request, bool optional) {
+  auto planned = optional ? planner_->plan_if_served(request) : planner_->plan(request);
   const std::scoped_lock lock(mutex_);
   const uint64_t renders = planner_->renders();
-  auto planned = optional ? planner_->plan_if_served(request) : planner_->plan(request);
+  device_->renders += renders - std::exchange(renders_counted_, renders);
   ++device_->plans;
-  device_->renders += planner_->renders() - renders;
   return planned;
 }
 

@@ -44,7 +44,8 @@ class KernelState : public std::enable_shared_from_this<KernelState> {
   std::shared_ptr<DeviceState> device_;
   std::shared_ptr<plan::Planner> planner_;
   const Tuning tuning_;
-  gpu::Mutex mutex_;  // For the planner and the plans.
+  gpu::Mutex mutex_;  // For the members below.
+  uint64_t renders_counted_ = 0;
   TwoLevelLru<std::shared_ptr<const Prepared>> plans_{kPlans};
 };
 
