@@ -13,4 +13,6 @@ class Results(dict[str, "Tensor"]):
     variant: str
 
     def __missing__(self, name: object) -> NoReturn:
-        raise UnknownOutputError(f"this call has no output {name!r}; it has {', '.join(self)}")
+        raise UnknownOutputError(
+            f"the results have no output {name!r}; they have {', '.join(self)}"
+        )

@@ -95,10 +95,11 @@ Results KernelState::run(const Call& call, bool poison) {
 }
 
 Results KernelState::record(Recorder& recorder, const Arguments& arguments) {
-  // Nothing is compiled yet, since the call may be fused with others.
+  // Nothing is compiled yet, since the call may be fused with others; except for a profile's entry,
+  // which counts only if it still works.
   const plan::Request request = arguments.request();
-  const plan::Plan plan =
-      planner_->plan_without_wgsl((tuning_ ? tuning_(request) : std::nullopt).value_or(request));
+  const std::shared_ptr<const Prepared> tuned = prepare_tuned(request);
+  const plan::Plan plan = tuned ? tuned->plan() : planner_->plan_without_wgsl(request);
   arguments.check_writes(plan);
   Results results;
   std::vector<Tensor> tensors(manifest().ports.size());
@@ -130,7 +131,7 @@ namespace wgk {
 Tensor Results::operator[](std::string_view name) const {
   const auto found = std::ranges::find(tensors_, name, &Named<Tensor>::name);
   if (found != tensors_.end()) return found->value;
-  fail<RequestError>("this call has no output {}; it has {}", json_quote(name),
+  fail<RequestError>("the results have no output {}; they have {}", json_quote(name),
                      list_text(tensors_, std::mem_fn(&Named<Tensor>::name)));
 }
 

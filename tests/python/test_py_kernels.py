@@ -53,7 +53,7 @@ def test_wrong_names_list_the_right_ones(rope):
         rope(x=X, cosine=X)
     with pytest.raises(TypeError, match="by keyword"):
         rope(X)
-    with pytest.raises(KeyError, match="no output 'z'; it has y"):
+    with pytest.raises(KeyError, match="no output 'z'; they have y"):
         rope(x=X, **QUARTER_TURN)["z"]
     with pytest.raises(wgk.Error, match=r"ai\.onnx\.RotaryEmbedding"):
         wgk.get_kernel("ai.onnx.Rotary")

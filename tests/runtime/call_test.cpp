@@ -54,7 +54,7 @@ TEST_F(Calls, AnOptionalOutputExistsOnlyIfAskedFor) {
   const Kernel op = small_kernel(gpu, R"("outputs": {"y": {"dtype": "float32", "shape": "shapes.x"},
       "z": {"dtype": "float32", "shape": "shapes.x", "optional": true}},
     "variants": [{"id": "v", "passes": [{}, {"when": "present.z", "bindings": ["x", "z"], "body": "z[i] = -x[i];"}]}])");
-  EXPECT_FAILS(RequestError, "no output \"z\"; it has y", op({{"x", list({3})}})["z"]);
+  EXPECT_FAILS(RequestError, "no output \"z\"; they have y", op({{"x", list({3})}})["z"]);
   const Results both = op({{"x", list({3})}}, {}, {"z"});
   EXPECT_EQ(both.variant(), "v_z");
   EXPECT_THAT(both["z"].read<float>(), ElementsAre(-3));

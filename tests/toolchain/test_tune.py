@@ -115,6 +115,17 @@ def test_an_entry_that_no_longer_works_fails_no_call(wgk, slow, entry):
         assert "(tuned)" not in out
 
 
+@pytest.mark.parametrize(("variant", "used"), [("scalar", "scalar"), ("gone", "vec4")])
+def test_a_recorded_call_uses_an_entry_only_if_it_works(slow, entry, variant, used):
+    edit(entry, variant=variant)
+    device = Device()
+    kernel, x = device.kernel(str(slow.folder)), device.upload(np.ones(32768, np.float32))
+    results = []
+    device.record(lambda: results.append(kernel(x=x))).replay()
+    assert results[0].variant == used
+    np.testing.assert_array_equal(results[0]["y"], np.ones(32768))
+
+
 @pytest.mark.parametrize("content", ['{"version": 1, "op": "com.exa', '{"version": 99}'])
 def test_an_unreadable_entry_is_ignored_and_kept(wgk, slow, entry, content):
     entry.write_text(content)
