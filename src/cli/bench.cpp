@@ -52,7 +52,7 @@ class Bench {
       results.add("cases", std::move(rows_));
       write_file(options_.json, results.dump());
     }
-    return suite_.finish();
+    return suite_.finish(Suite::Purpose::Time);
   }
 
  private:

@@ -66,7 +66,7 @@ void Suite::run_case(const cases::Case& item, const std::vector<cases::Setting>&
   }
 }
 
-int Suite::finish() const {
+int Suite::finish(Purpose purpose) const {
   const auto [passed, failed, skipped, unjudged, unsupported, agreed] = counts_;
   fmt::print("{} passed, {} failed, {} skipped", passed, failed, skipped);
   if (agreed > 0) fmt::print(", {} agreed with the lowest-priority variant", agreed);
@@ -74,9 +74,10 @@ int Suite::finish() const {
   if (unsupported > 0) fmt::print(", {} unsupported", unsupported);
   fmt::print("\n");
   if (failed + unsupported > 0) return 1;
-  if (passed + agreed > 0) return 0;
+  const bool timing = purpose == Purpose::Time;
+  if (passed + agreed + (timing ? unjudged : 0) > 0) return 0;
   std::fflush(stdout);
-  fmt::print(stderr, "wgk: nothing was judged: {}\n",
+  fmt::print(stderr, "wgk: nothing was {}: {}\n", timing ? "timed" : "judged",
              unjudged > 0 ? "give a case's outputs their expected data" : "no case ran");
   return 1;
 }

@@ -30,9 +30,11 @@ class Suite {
   /// Checks each case under each of its settings, and hands every outcome to `report`.
   void run(uint64_t samples, const Report& report);
 
+  enum class Purpose : uint8_t { Judge, Time };
+
   /// Prints the counts. The exit status is 1 if a case failed or could not be read, or if none
-  /// was judged.
-  int finish() const;
+  /// served the purpose.
+  int finish(Purpose purpose) const;
 
   const Device& device() const { return device_; }
   const Kernel& kernel() const { return kernel_; }

@@ -10,7 +10,7 @@ Action test_command(CLI::App& command) {
     suite.run(cases::kEveryElement,
               [](const cases::Case& item, const cases::Setting&, const cases::Outcome& outcome,
                  cases::Trial*) { print_outcome(item, outcome); });
-    return suite.finish();
+    return suite.finish(Suite::Purpose::Judge);
   };
 }
 

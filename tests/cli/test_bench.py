@@ -35,3 +35,11 @@ def test_published_cases_are_judged_by_the_reference(wgk, shared, op):
     name = json.loads(cases.read_text())["cases"][0]["name"]
     done = wgk("bench", op, "--cases", cases, "--case", name)
     assert done.stdout.endswith("1 passed, 0 failed, 0 skipped\n")
+
+
+def test_it_needs_a_case_to_time_but_none_to_judge(wgk, doubler, ones_case):
+    skipped = ones_case("demanding", requires={"features": ["novel"]})
+    assert "1 unjudged" in wgk("bench", doubler(skipped, ones_case("open", expected=None))).stdout
+    done = wgk("bench", doubler(skipped), ok=False)
+    assert done.returncode == 1
+    assert "nothing was timed" in done.stderr

@@ -1,6 +1,3 @@
-import pytest
-
-
 def summary(done):
     return done.stdout.splitlines()[-1]
 
@@ -41,14 +38,13 @@ def test_cases_are_selected_by_name_or_preset(wgk, doubler, ones_case):
     assert "none of the 3 cases" in wgk("test", package, "--case", "z", ok=False).stderr
 
 
-@pytest.mark.parametrize("command", ["test", "bench"])
-def test_a_run_that_judges_nothing_fails(wgk, doubler, ones_case, command):
+def test_a_run_that_judges_nothing_fails(wgk, doubler, ones_case):
     skipped = ones_case("demanding", requires={"features": ["novel"]})
     for cases in ([skipped], [skipped, ones_case("open", expected=None)]):
-        done = wgk(command, doubler(*cases), ok=False)
+        done = wgk("test", doubler(*cases), ok=False)
         assert done.returncode == 1
         assert "nothing was judged" in done.stderr
-    wgk(command, doubler(skipped, ones_case("right")))
+    wgk("test", doubler(skipped, ones_case("right")))
 
 
 def test_a_float_may_be_off_by_rounding_unless_the_case_is_exact(wgk, doubler, ones_case):
