@@ -29,7 +29,8 @@ Catalog::Catalog(Load load, const std::vector<std::string>& extra)
     const package::Source& source = runtime::Access::state(kernel).package().source();
     std::shared_ptr<const Rules>& rules = rules_[kernel.op_id()];
     if (!rules || source.read(kRulesFile)) {
-      rules = std::make_shared<const Rules>(Rules::read(source));
+      rules = std::make_shared<const Rules>(
+          Rules::read(source, &runtime::Access::state(kernel).manifest()));
     } else {
       // It stands for the nodes that its namesake does, but may lack what the fusions count on.
       Rules inherited = *rules;

@@ -49,7 +49,7 @@ bool search(const Rule& rule, size_t count, const Bindings& so_far, const Node* 
 }
 
 void describe(const Rule& rule, const Bindings& bindings, const Model& model, RuleScope& scope) {
-  std::array<lang::Object, 6> objects;
+  std::array<lang::Object, kRuleObjects.size()> objects;
   auto& [attrs, present, shapes, ranks, varies, values] = objects;
   for (size_t i = 0; i < rule.nodes.size(); ++i) {
     attrs.emplace_back(rule.nodes[i].outputs[0],
@@ -69,9 +69,8 @@ void describe(const Rule& rule, const Bindings& bindings, const Model& model, Ru
       values.emplace_back(name, lang::Value::from(*constant));
     }
   }
-  constexpr std::array kNames{"attrs", "present", "shapes", "ranks", "varies", "values"};
   for (size_t i = 0; i < objects.size(); ++i) {
-    scope.set(kNames[i], lang::Value::object(std::move(objects[i])));
+    scope.set(kRuleObjects[i], lang::Value::object(std::move(objects[i])));
   }
 }
 

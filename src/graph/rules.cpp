@@ -21,7 +21,10 @@ NodePattern read_pattern(const Json& json) {
   const std::string& text = json.string();
   const size_t equals = text.find(" = ");
   const size_t open = text.find('(');
-  if (equals == 0 || equals >= open || open == std::string::npos || !text.ends_with(')')) {
+  // A space after the op, or one that is not ASCII's, would make a name that nothing matches.
+  const bool is_ascii = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+  if (equals == 0 || equals >= open || open == std::string::npos || !text.ends_with(')') ||
+      text.find(' ', equals + 3) < open || !is_ascii) {
     json.fail(fmt::format("a node is written like \"y = Conv(x, w)\", got {}", json_quote(text)));
   }
   const std::string op = text.substr(equals + 3, open - equals - 3);
@@ -42,32 +45,132 @@ std::optional<OpsetRange> read_opsets(const Json& owner) {
   return OpsetRange{bound("first", 1), bound("last", INT32_MAX)};
 }
 
-Formulas read_formulas(const Json& owner, std::string_view key,
-                       package::ParsedExpressions& parsed) {
-  Formulas formulas;
-  for (const Json& entry : owner.members_of(key))
-    formulas.push_back({entry.key(), {entry, parsed}});
-  return formulas;
+using Names = std::vector<std::string>;
+
+bool is_among(const Names& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
 }
 
-Rule read_rule(const Json& json, package::ParsedExpressions& parsed) {
-  json.allow_keys("a rule", {"nodes", "opsets", "derive", "when", "attrsOf", "attrs", "tensors"});
-  Rule rule{.opsets = read_opsets(json).value_or(OpsetRange()),
-            .derives = read_formulas(json, "derive", parsed),
-            .attributes = read_formulas(json, "attrs", parsed),
-            .tensors = read_formulas(json, "tensors", parsed)};
-  for (const Json& node : json.at("nodes").items()) rule.nodes.push_back(read_pattern(node));
-  if (rule.nodes.empty() || rule.nodes.size() > kMostPatternNodes) {
-    json.fail(fmt::format("a rule has from 1 to {} nodes", kMostPatternNodes));
+void check_names(const package::Formula& formula, const Names& visible) {
+  const auto refuse = [&](std::string_view kind, const std::string& name) {
+    fail<PackageError>("{}: unknown {} {}", formula.where().text(), kind, json_quote(name));
+  };
+  for (const lang::Name& name : formula.variables()) {
+    if (!is_among(visible, name.text)) refuse("name", name.text);
   }
-  for (const Json& guard : json.items_of("when")) rule.when.emplace_back(guard, parsed);
-  rule.attributes_of = json.string_or("attrsOf", rule.nodes[0].outputs[0]);
-  return rule;
+  if (const lang::Expression* expression = formula.expression()) {
+    // Those that a manifest has beyond the built-in ones need a device.
+    for (const std::string& name : expression->foreign_functions()) refuse("function", name);
+  }
+  for (const package::Formula& part : formula.parts()) check_names(part, visible);
 }
+
+class RulesReader {
+ public:
+  explicit RulesReader(const package::Manifest* manifest) : manifest_(manifest) {}
+
+  Rules read(const Json& json) {
+    json.allow_keys(kRulesFile, {"$schema", "version", "opsets", "ignores", "dtypes", "commutes",
+                                 "epilogue", "flops", "replaces"});
+    Rules rules{.opsets = read_opsets(json),
+                .dtypes = read_formulas(json, "dtypes", {"attrs"}),
+                .commutes = json.boolean_or("commutes", false)};
+    if (const Json* names = json.find("ignores")) rules.ignored_attributes = names->strings();
+    if (const Json* operands = json.find("epilogue")) rules.epilogue = operands->strings();
+    if (const Json* flops = json.find("flops")) {
+      rules.flops = read_formula(*flops, {"shapes", "attrs"});
+    }
+    for (const Json& output : json.members_of("dtypes")) check_output(output, output.key());
+    for (const Json& operand : json.items_of("epilogue")) check_input(operand, operand.string());
+    for (const Json& rule : json.items_of("replaces")) rules.replaces.push_back(read_rule(rule));
+    return rules;
+  }
+
+ private:
+  Rule read_rule(const Json& json) {
+    json.allow_keys("a rule", {"nodes", "opsets", "derive", "when", "attrsOf", "attrs", "tensors"});
+    Rule rule{.nodes = read_nodes(json.at("nodes")),
+              .opsets = read_opsets(json).value_or(OpsetRange())};
+    Names visible(kRuleObjects.begin(), kRuleObjects.end());
+    for (const Json& entry : json.members_of("derive")) {
+      rule.derives.push_back({entry.key(), read_formula(entry, visible)});
+      visible.push_back(entry.key());
+    }
+    for (const Json& each : json.items_of("when")) rule.when.push_back(read_formula(each, visible));
+    rule.attributes = read_formulas(json, "attrs", visible);
+    rule.tensors = read_formulas(json, "tensors", visible);
+    rule.attributes_of = json.string_or("attrsOf", rule.nodes[0].outputs[0]);
+    const auto first_output = [](const NodePattern& node) { return node.outputs[0]; };
+    if (std::ranges::count(rule.nodes, rule.attributes_of, first_output) == 0) {
+      json.at("attrsOf").fail("no node has the first output " + json_quote(rule.attributes_of));
+    }
+    for (const Json& tensor : json.members_of("tensors")) check_input(tensor, tensor.key());
+    for (const Json& attribute : json.members_of("attrs")) check_attribute(attribute);
+    return rule;
+  }
+
+  std::vector<NodePattern> read_nodes(const Json& json) const {
+    const std::vector<Json>& items = json.items();
+    if (items.empty() || items.size() > kMostPatternNodes) {
+      json.fail(fmt::format("a rule has from 1 to {} nodes", kMostPatternNodes));
+    }
+    std::vector<NodePattern> nodes(items.size());
+    Names read_later;
+    for (size_t i = items.size(); i-- > 0;) {
+      const NodePattern& node = nodes[i] = read_pattern(items[i]);
+      if (i + 1 < items.size() && !is_among(read_later, node.outputs[0])) {
+        items[i].fail("no later node reads " + json_quote(node.outputs[0]));
+      }
+      read_later.insert(read_later.end(), node.inputs.begin(), node.inputs.end());
+    }
+    for (const std::string& output : nodes.back().outputs) check_output(items.back(), output);
+    return nodes;
+  }
+
+  package::Formula read_formula(const Json& json, const Names& visible) {
+    package::Formula formula(json, parsed_);
+    check_names(formula, visible);
+    return formula;
+  }
+
+  Formulas read_formulas(const Json& owner, std::string_view key, const Names& visible) {
+    Formulas formulas;
+    for (const Json& entry : owner.members_of(key)) {
+      formulas.push_back({entry.key(), read_formula(entry, visible)});
+    }
+    return formulas;
+  }
+
+  void check_input(const Json& place, const std::string& name) const {
+    check_port(place, name, &package::Manifest::input);
+  }
+  void check_output(const Json& place, const std::string& name) const {
+    check_port(place, name, &package::Manifest::output);
+  }
+  void check_port(const Json& place, const std::string& name,
+                  size_t (package::Manifest::*find)(std::string_view) const) const {
+    try {
+      if (manifest_ != nullptr) (manifest_->*find)(name);
+    } catch (const RequestError& error) {
+      place.fail(error.what());
+    }
+  }
+
+  /// A null removes one of the node's attributes, which the package need not have.
+  void check_attribute(const Json& entry) const {
+    if (manifest_ == nullptr || entry.is_null()) return;
+    if (std::ranges::count(manifest_->attributes, entry.key(), &package::Attribute::name) == 0) {
+      entry.fail(fmt::format("{} has no attribute {}", manifest_->name, json_quote(entry.key())));
+    }
+  }
+
+  const package::Manifest* manifest_;
+  package::ParsedExpressions parsed_;
+};
 
 }  // namespace
 
-Rules Rules::read(const package::Source& source) {
+Rules Rules::read(const package::Source& source, const package::Manifest* manifest) {
   const auto text = source.read(kRulesFile);
   if (!text) return {};
   const Json json = Json::parse(*text, source.label(kRulesFile), 1 << 16);
@@ -75,19 +178,7 @@ Rules Rules::read(const package::Source& source) {
     version.fail(fmt::format("this file has version {}; wgk reads up to {}", version.integer(),
                              kRulesVersion));
   }
-  json.allow_keys(kRulesFile, {"version", "opsets", "ignores", "dtypes", "commutes", "epilogue",
-                               "flops", "replaces"});
-  package::ParsedExpressions parsed;
-  Rules rules{.opsets = read_opsets(json),
-              .dtypes = read_formulas(json, "dtypes", parsed),
-              .commutes = json.boolean_or("commutes", false)};
-  if (const Json* names = json.find("ignores")) rules.ignored_attributes = names->strings();
-  if (const Json* operands = json.find("epilogue")) rules.epilogue = operands->strings();
-  if (const Json* flops = json.find("flops")) rules.flops.emplace(*flops, parsed);
-  for (const Json& rule : json.items_of("replaces")) {
-    rules.replaces.push_back(read_rule(rule, parsed));
-  }
-  return rules;
+  return RulesReader(manifest).read(json);
 }
 
 Value to_attribute(const lang::Value& value) {

@@ -2,13 +2,19 @@
 // docs/graph-rules.md describes the file.
 #pragma once
 
+#include <array>
+
 #include "graph/model.h"
 #include "package/formula.h"
+#include "package/manifest.h"
 #include "package/source.h"
 
 namespace wgk::graph {
 
 inline constexpr const char* kRulesFile = "graph.json";
+
+/// The objects that a rule's expressions see, each with members by the names in its nodes.
+inline constexpr std::array kRuleObjects{"attrs", "present", "shapes", "ranks", "varies", "values"};
 
 struct OpsetRange {
   int first = 1;
@@ -39,7 +45,8 @@ struct Rule {
 
 struct Rules {
   /// Empty rules if the package has no such file. Throws PackageError with the file and line.
-  static Rules read(const package::Source& source);
+  /// With a manifest, the file may name only its ports and attributes.
+  static Rules read(const package::Source& source, const package::Manifest* manifest = nullptr);
 
   std::optional<OpsetRange> opsets;  ///< In which the op of the package's own id means the same.
   std::vector<std::string> ignored_attributes;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cases/files.h"
 #include "cases/npy.h"
+#include "graph/rules.h"
 #include "package/metadata.h"
 #include "toolchain/card.h"
 
@@ -17,9 +18,6 @@ namespace wgk::toolchain {
 namespace {
 
 using package::kMetadataFile;
-
-/// How the op takes part in a model's graph. Other runtimes ignore it.
-constexpr const char* kGraphFile = "graph.json";
 
 /// The contents of build/webgpu.
 class Build {
@@ -32,8 +30,10 @@ class Build {
     add("manifest.json", manifest.dump());
     const Json& side_file = package.documents().side_file;
     if (!side_file.members().empty()) add(package::kSideFile, side_file.dump());
-    if (const auto rules = package.source().read(kGraphFile)) {
-      add(kGraphFile, Json::parse(*rules, package.source().label(kGraphFile)).dump());
+    if (const auto text = package.source().read(graph::kRulesFile)) {
+      Json rules = Json::parse(*text, package.source().label(graph::kRulesFile));
+      rules.take("$schema");
+      add(graph::kRulesFile, rules.dump());
     }
     for (const char* name : {"test.json", "bench.json"}) add_cases(name);
     add(kMetadataFile, metadata(release, std::move(variants)).dump());

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "cases/case.h"
+#include "graph/rules.h"
 #include "package/metadata.h"
 #include "plan/device.h"
 #include "plan/planner.h"
@@ -51,6 +52,14 @@ bool declares(const std::vector<Declared>& list, const std::string& name) {
   return std::ranges::find(list, name, &Declared::name) != list.end();
 }
 
+bool rule_may_have(const graph::Rule& rule, const std::string& scope, const std::string& name) {
+  if (std::ranges::count(graph::kRuleObjects, scope) == 0) return true;
+  return std::ranges::any_of(rule.nodes, [&](const graph::NodePattern& node) {
+    if (scope == "attrs") return node.outputs[0] == name;
+    return std::ranges::count(node.inputs, name) + std::ranges::count(node.outputs, name) > 0;
+  });
+}
+
 class Verifier {
  public:
   explicit Verifier(const package::Package& package)
@@ -65,6 +74,7 @@ class Verifier {
     check_expressions(json_);
     check_unused_bindings();
     for (const char* file : {"test.json", "bench.json"}) attempt([&] { check_cases(file); });
+    attempt([&] { check_rules(); });
     return std::move(findings_);
   }
 
@@ -182,6 +192,30 @@ class Verifier {
     const bool by_tensor =
         scope == "shapes" || scope == "ranks" || scope == "present" || scope == "tensorDtypes";
     return !by_tensor || declares(manifest_.ports, name);
+  }
+
+  void check_rules() {
+    const graph::Rules rules = graph::Rules::read(package_.source(), &manifest_);
+    const auto in_manifest = [&](const auto&... member) { return may_have(member...); };
+    if (rules.flops) check_members(*rules.flops, in_manifest);
+    for (const auto& dtype : rules.dtypes) check_members(dtype.value, in_manifest);
+    for (const graph::Rule& rule : rules.replaces) {
+      const auto in_rule = [&](const auto&... member) { return rule_may_have(rule, member...); };
+      for (const package::Formula& condition : rule.when) check_members(condition, in_rule);
+      for (const auto* formulas : {&rule.derives, &rule.attributes, &rule.tensors}) {
+        for (const auto& entry : *formulas) check_members(entry.value, in_rule);
+      }
+    }
+  }
+
+  template <class Exists>
+  void check_members(const package::Formula& formula, const Exists& exists) {
+    for (const package::Formula& part : formula.parts()) check_members(part, exists);
+    if (formula.expression() == nullptr) return;
+    for (const auto& [scope, name] : members_read_by(formula.expression()->source())) {
+      if (exists(scope, name)) continue;
+      error(formula.where(), fmt::format("unknown name \"{}.{}\"", scope, name));
+    }
   }
 
   static void collect_binding_keys(const Json& owner, std::set<std::string>& keys) {

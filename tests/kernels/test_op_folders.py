@@ -72,8 +72,8 @@ def test_a_bad_include_is_refused_with_its_line(wgk, scale, part, message):
 
 
 def test_graph_rules_are_published(wgk, scale, tmp_path):
-    (scale / "graph.json").write_text("{}")
+    (scale / "graph.json").write_text('{"$schema": "graph.schema.json", "version": 1}')
     wgk("pack", scale, tmp_path / "repo")
     folder = tmp_path / "repo/build/webgpu"
-    assert json.loads((folder / "graph.json").read_text()) == {}
+    assert json.loads((folder / "graph.json").read_text()) == {"version": 1}
     assert "graph.json" in json.loads((folder / "metadata.json").read_text())["digest"]["files"]

@@ -91,4 +91,5 @@ def test_the_schema_takes_every_rule_file_and_refuses_a_mistyped_key():
     bundled = [path.read_text() for path in ROOT.glob("kernels/*/graph.json")]
     for text in [blocks("docs/graph-rules.md", "json"), *bundled]:
         schema.validate(json.loads(text))
+    schema.validate({"$schema": "graph.schema.json", "version": 1})
     assert not schema.is_valid({"version": 1, "replaces": [{"nodes": ["y = F(x)"], "atrs": {}}]})
