@@ -38,7 +38,7 @@ std::string read_file(const fs::path& path, uint64_t max_bytes) {
 }
 
 std::optional<fs::path> path_within(const fs::path& folder, const fs::path& relative) {
-  const fs::path root = fs::canonical(folder);
+  const fs::path root = fs::weakly_canonical(folder);  // It may have been removed since.
   std::vector<fs::path> allowed{root};
   // huggingface_hub links CACHE/KIND--*/snapshots/COMMIT/... to CACHE/KIND--*/blobs, and on to
   // CACHE/blobs.

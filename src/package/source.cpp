@@ -49,37 +49,17 @@ std::string function_table() {
                      arities, definitions);
 }
 
-/// huggingface_hub makes a snapshot of links into CACHE/kernels--*/blobs, and on to CACHE/blobs.
-std::vector<fs::path> readable_folders(const fs::path& root) {
-  fs::path repository = root;
-  for (int level = 0; level < 4; ++level) repository = repository.parent_path();
-  const fs::path snapshot = root.parent_path().parent_path();
-  if (!repository.filename().string().starts_with("kernels--") ||
-      root != repository / "snapshots" / snapshot.filename() / kPackedFolder) {
-    return {root};
-  }
-  return {root, repository / "blobs", repository.parent_path() / "blobs"};
-}
-
 class FolderSource : public Source {
  public:
   explicit FolderSource(const fs::path& folder) : given_(folder), root_(fs::canonical(folder)) {}
 
   std::optional<std::string> read(const std::string& path) const override {
-    std::error_code error;
-    // Not weakly_canonical, which leaves the link in "missing/../link" unresolved.
-    fs::path file = fs::canonical(root_ / path, error);
-    const bool exists = !error;
-    if (!exists) file = (root_ / path).lexically_normal();
-    const auto holds_file = [&](const fs::path& folder) {
-      return std::ranges::mismatch(folder, file).in1 == folder.end();
-    };
-    if (std::ranges::none_of(readable_, holds_file)) {
-      fail<PackageError>("{} leads outside the package's folder", label(path));
-    }
-    if (!exists || !fs::is_regular_file(file, error)) return std::nullopt;
+    const std::optional<fs::path> file = path_within(root_, path);
+    if (!file) fail<PackageError>("{} leads outside the package's folder", label(path));
+    std::error_code ignored;
+    if (!fs::is_regular_file(*file, ignored)) return std::nullopt;
     const bool cases = path == "test.json" || path == "bench.json" || path.ends_with(".npy");
-    return read_file(file, cases ? kMaxCaseFileBytes : kMaxFileBytes);
+    return read_file(*file, cases ? kMaxCaseFileBytes : kMaxFileBytes);
   }
 
   std::string label(const std::string& path) const override { return (given_ / path).string(); }
@@ -88,7 +68,6 @@ class FolderSource : public Source {
  private:
   fs::path given_;
   fs::path root_;
-  std::vector<fs::path> readable_ = readable_folders(root_);
 };
 
 class BundledSource : public Source {
