@@ -77,24 +77,30 @@ def resnet_as_onnx(weights: dict[str, Any]) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def read_picture(path: Path, settings: dict[str, Any]) -> Array:
-    """Upright, cropped to its middle and scaled as the model was trained."""
+def read_picture(path: Path) -> Image.Image:
+    """Upright, and with 8 bits a channel."""
     with Image.open(path) as file:
         picture = ImageOps.exif_transpose(file)
     if picture.mode.startswith("I;16"):  # Which convert() would clip to 8 bits, not scale.
         picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    return picture.convert("RGB")
+
+
+def as_input(picture: Image.Image, settings: dict[str, Any]) -> Array:
+    """Cropped to its middle and scaled as the model was trained."""
     bleed = (1 - settings["crop_pct"]) / 2
     size = settings["input_size"][-1]
-    picture = ImageOps.fit(picture.convert("RGB"), (size, size), bleed=bleed)
+    picture = ImageOps.fit(picture, (size, size), bleed=bleed)
     pixels = (np.asarray(picture) / 255 - settings["mean"]) / settings["std"]
     return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32)
 
 
 def classify(arguments: argparse.Namespace) -> None:
+    picture = read_picture(arguments.picture)
     config = hub_config(arguments.model)
     if config.get("architecture") not in RESNETS:
         raise ValueError(f"{arguments.model} is none of timm's {', '.join(RESNETS)}")
-    inputs = {"images": read_picture(arguments.picture, config["pretrained_cfg"])}
+    inputs = {"images": as_input(picture, config["pretrained_cfg"])}
     file = resnet_as_onnx(load_file(hf_hub_download(arguments.model, "model.safetensors")))
 
     model = wgk.Model(file, device=wgk.Device(arguments.adapter))

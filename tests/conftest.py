@@ -1,10 +1,11 @@
 import os
 import subprocess
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
-from wgk import default_device
+from wgk import adapters, default_device
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -58,3 +59,22 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def software_adapter():
+    """For the tests of what only such an adapter does."""
+    if all(adapter.kind != "software" for adapter in adapters()):
+        pytest.skip("there is no software adapter to announce")
+
+
+@pytest.fixture(scope="session")
+def real_hub():
+    """A small file on the Hub, as its id and its content. Skips if that is out of reach."""
+    repo = "Xenova/all-MiniLM-L6-v2"
+    url = f"https://huggingface.co/{repo}/resolve/main/config.json"
+    try:
+        with urlopen(url, timeout=10) as reply:
+            return f"{repo}/config.json", reply.read()
+    except OSError as error:
+        pytest.skip(f"the Hub is out of reach: {error}")

@@ -1,27 +1,23 @@
 import json
 
+from wgk import default_device
+
 
 def test_the_listing_is_free_of_driver_warnings(wgk):
     done = wgk("devices")
     assert done.stdout.startswith("0: ")
-    assert "a software adapter: no GPU is in use" in done.stdout
     assert done.stderr == ""
+
+
+def test_a_software_adapter_is_marked(wgk, software_adapter):
+    assert "a software adapter: no GPU is in use" in wgk("devices").stdout
 
 
 def test_a_saved_description_is_that_of_the_device_as_opened(wgk, tmp_path):
     saved = tmp_path / "device.json"
-    wgk(
-        "devices",
-        "--save",
-        saved,
-        "--adapter",
-        "software",
-        "--default-limits",
-        "--disable-feature",
-        "all",
-    )
+    wgk("devices", "--save", saved, "--default-limits", "--disable-feature", "all")
     device = json.loads(saved.read_text())
-    assert device["kind"] == "software"
+    assert device["kind"] == default_device().info.kind
     assert device["limits"]["maxStorageBuffersPerShaderStage"] == 8
     assert "subgroups" not in device["features"]
     explained = wgk("explain", "ai.onnx.RotaryEmbedding", "--case", "f32", "--device", saved)

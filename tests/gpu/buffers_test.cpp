@@ -4,6 +4,7 @@
 #include "gpu/faults.h"
 #include "gpu/no_cache.h"
 #include "support/checks.h"
+#include "support/devices.h"
 
 namespace wgk::test {
 namespace {
@@ -18,7 +19,7 @@ gpu::WorkRef copying(const LeaseRef& from, const LeaseRef& to) {
 
 class Buffers : public testing::Test {
  protected:
-  gpu::Gpu device{std::make_unique<NoCache>(), {.adapter = "software"}};
+  gpu::Gpu device{std::make_unique<NoCache>(), {}};
 };
 
 TEST_F(Buffers, ASoleBufferServesItsQueuedWorkAndIsNotPooled) {
@@ -37,7 +38,9 @@ TEST_F(Buffers, ASoleBufferServesItsQueuedWorkAndIsNotPooled) {
   EXPECT_EQ(value[0], 7);
 }
 
-TEST_F(Buffers, ASoleBuffersMemoryGoesBackToTheSystem) {
+TEST(BuffersInHostMemory, ASoleBuffersMemoryGoesBackToTheSystem) {
+  if (!has_software_adapter()) GTEST_SKIP() << kNeedsSoftwareAdapter;
+  gpu::Gpu device{std::make_unique<NoCache>(), {.adapter = "software"}};
   const std::vector<std::byte> weights(64 << 20);
   const auto load = [&] {
     const LeaseRef sole = device.allocate(weights.size(), Fit::Sole);

@@ -11,6 +11,7 @@
 #include "gpu/buffer_pool.h"
 #include "store/disk_cache.h"
 #include "support/checks.h"
+#include "support/devices.h"
 #include "support/small_ops.h"
 
 namespace wgk::test {
@@ -37,6 +38,7 @@ TEST(BufferPool, FreedMemoryIsKeptOnlyUpToItsBound) {
 }
 
 TEST(BufferPool, WhatItDropsGoesBackToTheSystemEvenIfEverySubmissionIsWaitedFor) {
+  if (!has_software_adapter()) GTEST_SKIP() << kNeedsSoftwareAdapter;
   const Device device({.adapter = "software", .pool_bytes = 0});
   const auto use = [&](int64_t mebibytes) {
     device.zeros(DType::Float32, {mebibytes << 18});

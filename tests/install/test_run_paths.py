@@ -32,6 +32,7 @@ def test_built_files_search_only_absolute_folders():
         assert all(entry.startswith("/") for entry in entries), (file, entries)
 
 
+@pytest.mark.skipif(not (BUILD / "cmake_install.cmake").exists(), reason="needs CMake's build tree")
 def test_installed_files_search_only_their_prefix(tmp_path):
     subprocess.run(["cmake", "--install", BUILD, "--prefix", tmp_path], check=True)
     found = run_paths(tmp_path.rglob("*"))

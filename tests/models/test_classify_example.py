@@ -23,7 +23,7 @@ def classify(*arguments):
     )
 
 
-def test_the_logits_of_a_real_network_match_the_cpu_s(tmp_path):
+def test_the_logits_of_a_real_network_match_the_cpu_s(tmp_path, real_hub):
     rows, columns = np.indices((300, 400))
     mesh = np.where((rows % 6 < 2) | (columns % 6 < 2), 40, 220).astype(np.uint8)
     Image.fromarray(mesh).save(tmp_path / "mesh.png")
@@ -34,7 +34,9 @@ def test_the_logits_of_a_real_network_match_the_cpu_s(tmp_path):
     assert float(difference.split()[-1]) <= 1e-3
 
 
-def test_a_file_that_is_no_picture(tmp_path):
+def test_a_file_that_is_no_picture_is_reported_before_any_download(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     (tmp_path / "notes.jpg").write_text("not a picture")
     done = classify(tmp_path / "notes.jpg")
     assert done.returncode == 1

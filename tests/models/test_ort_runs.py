@@ -196,11 +196,12 @@ def test_a_bad_setting_is_an_error_and_not_a_cpu_session(settings, message):
         onnxruntime.InferenceSession(NETWORK, wgk.ort.session_options(**settings))
 
 
-def test_the_software_adapter_is_announced_and_the_process_ends_cleanly(tmp_path):
+def run_a_session_in_a_process(tmp_path, adapter):
+    """Gives its standard error."""
     (tmp_path / "model.onnx").write_bytes(NETWORK)
     script = f"""
 import numpy, onnxruntime, wgk
-options = wgk.ort.session_options(adapter="software")
+options = wgk.ort.session_options(adapter={adapter!r})
 session = onnxruntime.InferenceSession({str(tmp_path / "model.onnx")!r}, options)
 kept = wgk.ort.upload(session.run(None, {{"x": numpy.ones((1, 4, 6, 6), "f")}})[0])
 print(session.get_providers()[0])"""
@@ -212,7 +213,17 @@ print(session.get_providers()[0])"""
         check=True,
     )
     assert done.stdout == "wgk\n"
-    assert done.stderr.count("running on the software adapter") == 1
+    return done.stderr
+
+
+def test_a_process_that_keeps_a_session_and_a_tensor_ends_cleanly(tmp_path):
+    stderr = run_a_session_in_a_process(tmp_path, None)
+    assert ("software adapter" in stderr) == (wgk.default_device().info.kind == "software")
+
+
+def test_the_software_adapter_is_announced_once(tmp_path, software_adapter):
+    stderr = run_a_session_in_a_process(tmp_path, "software")
+    assert stderr.count("running on the software adapter") == 1
 
 
 def test_an_address_inside_a_resident_tensor_is_read_and_written():

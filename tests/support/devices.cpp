@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <optional>
 
 namespace wgk::test {
@@ -28,6 +29,10 @@ const Device& modest_device() {
   return modest ? *modest
                 : modest.emplace(
                       DeviceOptions{.disabled_features = {"subgroups"}, .default_limits = true});
+}
+
+bool has_software_adapter() {
+  return std::ranges::any_of(Device::adapters(), &DeviceInfo::is_software);
 }
 
 }  // namespace wgk::test

@@ -10,4 +10,9 @@ const Device& best_device();
 /// The same adapter with WebGPU's default limits and no optional feature but f16.
 const Device& modest_device();
 
+bool has_software_adapter();
+
+inline constexpr const char* kNeedsSoftwareAdapter =
+    "there is no software adapter, whose buffers would count as this process's memory";
+
 }  // namespace wgk::test

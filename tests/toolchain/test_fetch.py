@@ -8,7 +8,6 @@ from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote
-from urllib.request import urlopen
 
 import pytest
 
@@ -302,15 +301,8 @@ def test_no_path_or_etag_leaves_a_models_snapshot(wgk, hub):
     assert (file.is_symlink(), file.read_bytes()) == (False, hub.model_files[WEIGHTS])
 
 
-def test_a_file_comes_from_the_real_hub_over_tls(wgk, monkeypatch):
-    repo = "Xenova/all-MiniLM-L6-v2"
-    try:
-        with urlopen(
-            f"https://huggingface.co/{repo}/resolve/main/config.json", timeout=10
-        ) as reply:
-            expected = reply.read()
-    except OSError as error:
-        pytest.skip(f"the Hub is out of reach: {error}")
+def test_a_file_comes_from_the_real_hub_over_tls(wgk, real_hub, monkeypatch):
+    name, expected = real_hub
     monkeypatch.delenv("HF_HUB_OFFLINE")
     monkeypatch.delenv("HF_ENDPOINT", raising=False)
-    assert fetch(wgk, f"{repo}/config.json").read_bytes() == expected
+    assert fetch(wgk, name).read_bytes() == expected
