@@ -136,7 +136,7 @@ Model::Model(const Device& device, const std::string& name, const ModelOptions& 
 Model::Model(const Device& device, std::vector<std::byte> file, const ModelOptions& options)
     : loaded_(std::make_shared<api::LoadedModel>(
           device,
-          onnx::import_model(std::make_shared<const onnx::File>(std::move(file)), {}, "the data"),
+          onnx::import_model(std::make_shared<const onnx::File>(std::move(file)), {}, "the model"),
           options)) {}
 
 const Device& Model::device() const { return loaded_->device; }
@@ -148,6 +148,7 @@ Results Model::run(const Tensors& inputs, const Tensors& into) const {
 }
 
 State Model::state(const std::vector<Named<std::string>>& links, int64_t capacity) const {
+  if (capacity < 0) fail<RequestError>("capacity must not be negative, got {}", capacity);
   std::vector<graph::State::Link> found;
   for (const auto& [input, output] : links) {
     const graph::State::Link link{position_in(inputs(), input, "input"),

@@ -55,6 +55,13 @@ void spell_out_constants(Node& node, Model& model) {
   node.tensor_attributes.clear();
 }
 
+/// A package's errors start with its name, which is news only if it is not the node's op.
+std::string reason_of(const RequestError& error, const Node& node) {
+  const std::string text = error.what();
+  const std::string prefix = fmt::format("{}: ", onnx_name(node.op));
+  return text.starts_with(prefix) ? text.substr(prefix.size()) : text;
+}
+
 class Analysis {
  public:
   Analysis(Model& model, Catalog& catalog) : model_(model), catalog_(catalog) {}
@@ -67,7 +74,7 @@ class Analysis {
       try {
         if (settle(node, i)) model_.nodes[i] = std::move(node);
       } catch (const RequestError& error) {
-        refusals_.push_back({i, error.what()});
+        refusals_.push_back({i, reason_of(error, model_.nodes[i])});
       }
       if (refusals_.empty() || refusals_.back().node != i) continue;
       for (const ValueId output : present(model_.nodes[i].outputs)) {
@@ -158,8 +165,8 @@ class Analysis {
     const bool has_rule =
         std::ranges::any_of(rules, [](auto& r) { return r.second->nodes.size() == 1; });
     if (!for_host && !is_structural(node) && !catalog_.has(node.op) && !has_rule) {
-      throw RequestError(host_has(node.op) ? "no package has this op; wgk has it only for shapes"
-                                           : "no package has this op");
+      fail<RequestError>("{}{}", kNoPackage,
+                         host_has(node.op) ? "; wgk has it only for shapes" : "");
     }
     if (present(node.outputs).empty()) throw RequestError("it has no output");
     if (!node.obstacle.empty()) throw RequestError(node.obstacle);
@@ -180,7 +187,7 @@ class Analysis {
       refusals_.push_back(
           {index,
            doubtful
-               ? fmt::format("no package has this op; {} serves some forms of it", rules[0].first)
+               ? fmt::format("{}; {} serves some forms of it", kNoPackage, rules[0].first)
                : fmt::format("the rank of its input {} is not known", model_.values[input].name),
            !doubtful});
       return false;
@@ -302,6 +309,14 @@ void refuse_model(const Model& model, const std::vector<Refusal>& refusals) {
     text += fmt::format("\n  {}: {} (the node {}{})", op, group[0]->reason,
                         model.nodes[group[0]->node].names.at(0),
                         group.size() > 1 ? fmt::format(" and {} more", group.size() - 1) : "");
+  }
+  const auto lacks_package = [](const Refusal& each) {
+    return each.reason.starts_with(kNoPackage);
+  };
+  if (std::ranges::any_of(refusals, lacks_package)) {
+    text +=
+        "\nAdd packages for these ops (docs/graph-rules.md), or let ONNX Runtime run their "
+        "nodes (docs/onnxruntime.md).";
   }
   throw RequestError(text);
 }

@@ -101,8 +101,8 @@ Node lower(const Node& node, Model& model, Catalog& catalog) {
     fail<RequestError>("it is of opset {}, and the op was different {} opset {}", node.opset,
                        older ? "before" : "after", older ? opsets.first : opsets.last);
   }
-  if (serves_some.empty()) throw RequestError("no package has this op");
-  fail<RequestError>("no package has this op, and {} serves only other forms of it", serves_some);
+  if (serves_some.empty()) throw RequestError(kNoPackage);
+  fail<RequestError>("{}, and {} serves only other forms of it", kNoPackage, serves_some);
 }
 
 }  // namespace wgk::graph

@@ -5,6 +5,9 @@
 
 namespace wgk::graph {
 
+/// How the reason starts for refusing a node that a further package would serve.
+inline constexpr const char* kNoPackage = "no package has this op";
+
 /// The call that does what the node does: of the package with its op id, or of one with a rule for
 /// it. Its inputs must have been analysed. Throws RequestError with the reason if there is none.
 Node lower(const Node& node, Model& model, Catalog& catalog);

@@ -98,8 +98,9 @@ Contract::Contract(const package::Manifest& manifest, const Builtins& device,
   settle_inputs();
   publish_tensors();
   check_ranks(true);
+  settle_outputs();
   try {
-    settle_outputs();
+    compute_output_shapes();
   } catch (const Error&) {
     // A guard that the inputs break says more than the shape that it spoiled.
     check_guards(true);
@@ -243,20 +244,29 @@ DType Contract::output_dtype(size_t index) const {
   fail<RequestError>("the caller must give the dtype of the output {}", port.name);
 }
 
-Shape Contract::output_shape(size_t index) const {
-  const Port& port = manifest_.ports[index];
-  if (const auto& given = request_.tensors[index]; given && given->shape) return *given->shape;
-  if (!port.shape) fail<RequestError>("the caller must give the shape of the output {}", port.name);
-  return to_shape(port.shape->evaluate(scope_), port.name);
-}
-
 void Contract::settle_outputs() {
   for (size_t i = 0; i < tensors_.size(); ++i) {
     const Port& port = manifest_.ports[i];
-    if (port.is_input || (port.optional && !request_.tensors[i])) continue;
-    TensorLayout layout = typed(i, output_dtype(i));
-    layout.shape = output_shape(i);
-    tensors_[i] = std::move(layout);
+    const auto& given = request_.tensors[i];
+    if (port.is_input || (port.optional && !given)) continue;
+    tensors_[i] = typed(i, output_dtype(i));
+    if (!port.shape && !(given && given->shape)) {
+      fail<RequestError>("the caller must give the shape of the output {}", port.name);
+    }
+  }
+}
+
+void Contract::compute_output_shapes() {
+  for (size_t i = 0; i < tensors_.size(); ++i) {
+    const Port& port = manifest_.ports[i];
+    const auto& given = request_.tensors[i];
+    auto& tensor = tensors_[i];
+    if (port.is_input || !tensor) continue;
+    if (given && given->shape) {
+      tensor->shape = *given->shape;
+    } else if (port.shape) {
+      tensor->shape = to_shape(port.shape->evaluate(scope_), port.name);
+    }
   }
 }
 

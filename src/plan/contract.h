@@ -34,8 +34,9 @@ class Contract {
   TensorLayout typed(size_t index, DType dtype);
   DType output_dtype(size_t index) const;
   void settle_inputs();
+  /// All but their shapes, so that no guard is blamed for what the caller asked of an output.
   void settle_outputs();
-  Shape output_shape(size_t index) const;
+  void compute_output_shapes();
   void publish_tensors();
   void check_ranks(bool inputs) const;
   void check_guards(bool skip_errors) const;

@@ -57,7 +57,21 @@ def test_every_missing_op_is_named_at_once():
         "  ai.onnx.Gather: no package has this op; wgk has it only for shapes (the node e)",
         "  ai.onnx.Sin: no package has this op (the node a and 1 more)",
         "  ai.onnx.Softmax: no package has this op (the node c)",
+        "Add packages for these ops (docs/graph-rules.md), "
+        "or let ONNX Runtime run their nodes (docs/onnxruntime.md).",
     ]
+
+
+@pytest.mark.parametrize(
+    ("graph", "reason"),
+    [
+        ("(float[2] x) => (int64[2] y) { y = Cast<to = 7>(x) }", "Cast: y must have one of the d"),
+        ("(int64[2] x) => (int64[2] y) { y = Add(x, x) }", "Add: a must have one of the dtypes"),
+    ],
+)
+def test_a_dtype_that_an_op_lacks_is_the_reason(graph, reason):
+    with pytest.raises(wgk.RequestError, match=f"\n  ai.onnx.{reason}"):
+        wgk.Model(model(graph))
 
 
 @pytest.mark.parametrize(
@@ -223,6 +237,11 @@ def test_a_state_doubles_its_room_and_can_start_afresh():
         expected = np.concatenate([normal(2, 3, 8), *[np.tanh(inputs["token"])] * 21], 1)
         np.testing.assert_allclose(state["past"], expected, atol=1e-6)
         np.testing.assert_array_equal(start, normal(2, 3, 8))
+
+
+def test_a_negative_capacity_is_refused():
+    with pytest.raises(wgk.RequestError, match="capacity must not be negative, got -1"):
+        wgk.Model(CACHE).state({"past": "present"}, capacity=-1)
 
 
 def test_a_package_updates_a_state_in_place():

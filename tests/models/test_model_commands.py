@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from onnx_support import model, normal
 
+from wgk import Model, RequestError
+
 
 @pytest.fixture
 def path(tmp_path):
@@ -50,3 +52,14 @@ def test_tune_goes_through_the_fused_calls(wgk, path, tmp_path):
     env = {"WGK_PROFILE_DIR": str(tmp_path / "profiles")}
     text = wgk("tune", path, "--shape", "x=3x8", "--budget", "0.2", env=env).stdout
     assert "ai.onnx.Gemm on" in text and "of 1 cases got faster" in text
+
+
+def test_a_transformer_from_the_hub_is_refused_with_all_that_it_lacks(wgk, real_hub):
+    name = "Xenova/all-MiniLM-L6-v2/onnx/model.onnx"
+    with pytest.raises(RequestError) as refusal:
+        Model(name)
+    _, *reasons, advice = str(refusal.value).splitlines()
+    ops = [reason.split(":")[0].strip().removeprefix("ai.onnx.") for reason in reasons]
+    assert ops == ["Cast", "Gather", "MatMul", "Pow", "ReduceMean", "Softmax", "Sqrt"]
+    assert advice.startswith("Add packages for these ops")
+    assert str(refusal.value) in wgk("explain", name, ok=False).stderr
