@@ -8,7 +8,8 @@ namespace wgk::interop {
 using runtime::Access;
 
 Device wrap_device(WGPUInstance instance, WGPUDevice device, const DeviceOptions& options) {
-  return Access::device(std::make_shared<runtime::DeviceState>(store::stored_tunings(options), instance, device, options));
+  return Access::device(std::make_shared<runtime::DeviceState>(store::stored_tunings(options),
+                                                               instance, device, options));
 }
 
 Tensor wrap_buffer(const Device& device, WGPUBuffer buffer, DType dtype, Shape shape) {

@@ -37,8 +37,8 @@ std::unique_ptr<Source> folder_source(const fs::path& folder);
 std::unique_ptr<Source> bundled_source(std::string_view op_id);
 std::vector<std::string> bundled_ops();
 
-/// By a bundled op's id or a folder: a source package, a packed one, or a repository that has one in
-/// build/webgpu. Null if there is none.
+/// By a bundled op's id or a folder: a source package, a packed one, or a repository that has one
+/// in build/webgpu. Null if there is none.
 std::unique_ptr<Source> local_source(const std::string& name);
 
 /// A shared part such as "common/packs.wgsl.jinja", which every source package may include.
