@@ -48,6 +48,11 @@ struct Geometry {
     }
   }
 
+  void make_one_pixel() {
+    kernel = input = Shape(input.size(), 1);
+    attributes = Json::object({});
+  }
+
   Shape input_shape(int64_t batch, int64_t channels) const {
     return joined({batch, channels}, input);
   }
@@ -75,7 +80,7 @@ Json random_tunables(Draw& draw) {
                        {"BLOCKED", draw.between(-1, 1)},
                        {"STRIP_WIDTH", draw.among({0, 2, 4, 8})},
                        {"STRIP_HEIGHT", draw.among({0, 2, 4, 8})},
-                       {"STRIP_FILTERS", draw.among({0, 2, 4})}});
+                       {"STRIP_FILTERS", draw.among({0, 2, 4, 8})}});
 }
 
 /// Ones on some axes, and perhaps fewer axes.
@@ -100,9 +105,11 @@ void add_chain(Draw& draw, const Json& inputs, Json& attributes) {
 Json random_conv(Draw& draw, DType dtype) {
   Geometry geometry(draw, 5);
   const int64_t batch = draw.between(1, 3);
+  const bool one_pixel = draw.one_in(5);
+  if (one_pixel) geometry.make_one_pixel();
   const int64_t groups = draw.among({1, 1, 2, 3});
-  const int64_t depth = draw.among({1, 2, 3, 4, 8, 12, 17, 32});
-  const int64_t filters = groups * draw.among({1, 2, 3, 6, 17, 36});
+  const int64_t depth = draw.among({1, 2, 3, 4, 8, 12, 17, 32}) * (one_pixel ? 7 : 1);
+  const int64_t filters = groups * draw.among({1, 2, 3, 6, 8, 17, 36});
   const Shape output = geometry.output_shape(batch, filters);
   Json inputs = Json::object(
       {{"x", draw.tensor(dtype, geometry.input_shape(batch, groups * depth))},
@@ -220,7 +227,7 @@ Json random_global_pool(Draw& draw, DType dtype) {
 }
 
 const RandomOp kWindowOps[] = {
-    {"com.microsoft.FusedConv", 32, random_conv},
+    {"com.microsoft.FusedConv", 40, random_conv},
     // With the image's size baked in, a compiler drops the products of taps that only meet padding.
     {"wgk.ExpandDepthwise", 24, random_expand_depthwise, /*takes_extremes=*/false, "w"},
     {"ai.onnx.Gemm", 20, random_gemm},
