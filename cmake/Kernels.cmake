@@ -33,7 +33,8 @@ const std::map<std::string_view, OpReference>& op_references() {
 }
 }
 ]])
-  target_sources(${target} PRIVATE ${sources} "${table}")
+  # The table goes first, so that in a unity build its declarations precede the definitions.
+  target_sources(${target} PRIVATE "${table}" ${sources})
 endfunction()
 
 wgk_add_references(wgk_cases)

@@ -23,6 +23,9 @@ struct LoadedModel {
 };
 
 struct HeldState {
+  HeldState(std::shared_ptr<LoadedModel> of, graph::State first)
+      : model(std::move(of)), state(std::move(first)) {}
+
   std::shared_ptr<LoadedModel> model;
   graph::State state;
   gpu::Mutex mutex;
@@ -168,8 +171,7 @@ State Model::state(const std::vector<Named<std::string>>& links, int64_t capacit
     found.push_back(link);
   }
   State state;
-  state.held_.reset(
-      new api::HeldState{loaded_, {std::move(found), capacity}});  // NOLINT(modernize-make-shared)
+  state.held_ = std::make_shared<api::HeldState>(loaded_, graph::State(std::move(found), capacity));
   return state;
 }
 

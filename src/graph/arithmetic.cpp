@@ -220,6 +220,7 @@ Facts concat(const Application& node) {
   const auto joined = joined_shape(node);
   const size_t axis = joined.second;
   std::vector<int64_t> ends;  // Of each part, within a row of the result.
+  ends.reserve(node.count());
   for (size_t part = 0; part < node.count(); ++part) {
     ends.push_back((part > 0 ? ends.back() : 0) +
                    product_of(std::span(node.input(part).shape).subspan(axis)));

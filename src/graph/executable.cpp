@@ -65,6 +65,13 @@ const void* memory_of(const Tensor& tensor) {
   return tensor ? Access::storage(tensor)->lease->handle() : nullptr;
 }
 
+/// False if a variant had to be given up, so that planning again gives another.
+bool finish_compiling(const Schedule& schedule) {
+  return std::ranges::all_of(schedule.steps, [](const Step& step) {
+    return !step.prepared || step.op->state().finish_compiling(*step.prepared);
+  });
+}
+
 }  // namespace
 
 void Staged::queue(gpu::Gpu& gpu, gpu::Start start) const {
@@ -208,12 +215,6 @@ Sizes Executable::sizes_of(const Run& run) const {
     }
   }
   return sizes;
-}
-
-bool Executable::finish_compiling(const Schedule& schedule) const {
-  return std::ranges::all_of(schedule.steps, [](const Step& step) {
-    return !step.prepared || step.op->state().finish_compiling(*step.prepared);
-  });
 }
 
 /// A package picks from a few shaders by the amount of work. Once a model has shown that its sizes

@@ -66,8 +66,6 @@ class Executable {
  private:
   Sizes sizes_of(const Run& run) const;
   std::shared_ptr<Binder> binder_for(const Sizes& sizes);
-  /// False if a variant had to be given up, so that planning again gives another.
-  bool finish_compiling(const Schedule& schedule) const;
   void compile_ahead(const Sizes& sizes) const;
   Staged stage_unlocked(const Run& run);
 

@@ -129,7 +129,7 @@ int64_t Application::integer(std::string_view attribute, int64_t fallback) const
 
 size_t wrapped(int64_t index, size_t count, size_t end) {
   const auto length = static_cast<int64_t>(count);
-  if (index < -length || index >= static_cast<int64_t>(end)) {
+  if (index < -length || std::cmp_greater_equal(index, end)) {
     fail<RequestError>("{} is out of the range from {} to {}", index, -length,
                        static_cast<int64_t>(end) - 1);
   }

@@ -11,6 +11,9 @@ namespace {
 constexpr size_t kNodesPerThread = 8;  // Fewer do not repay starting it.
 constexpr size_t kMostThreads = 8;
 
+/// A chain's request also depends on where its operands lie.
+bool is_call(const Node& node) { return node.call && node.op != kChainOp; }
+
 std::string key_of(const Op& op, const plan::Request& request) {
   std::string key;
   key.reserve(512);
@@ -61,24 +64,46 @@ Planning::Planning(const Model& model, const Schedule::Plans& earlier)
 }
 
 void Planning::learn(ValueId value, const Shape& shape) {
+  if (!threads_.valid()) return;
+  bind(value, shape);
+  for (size_t next = known_; next < model_.nodes.size(); ++next) {
+    const Node& node = model_.nodes[next];
+    if (is_call(node) && !are_known(node.inputs)) return;
+    {
+      const std::scoped_lock lock(mutex_);
+      known_ = next + 1;
+    }
+    changed_.notify_one();
+    if (is_call(node) && !are_known(node.outputs)) foresee_outputs(node);
+  }
+}
+
+void Planning::bind(ValueId value, const Shape& shape) {
   const auto& facts = model_.values[value].facts;
-  if (!threads_.valid() || !facts || facts->shape.size() != shape.size()) return;
-  std::unique_lock lock(mutex_);
+  if (!facts || facts->shape.size() != shape.size() || are_known({value})) return;
+  const std::scoped_lock lock(mutex_);
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (facts->shape[axis] < 0) sizes_.try_emplace(facts->shape[axis], shape[axis]);
   }
-  const size_t before = known_;
-  while (known_ < model_.nodes.size() && has_known_sizes(model_.nodes[known_])) ++known_;
-  const bool has_more = known_ > before;
-  lock.unlock();
-  if (has_more) changed_.notify_all();
 }
 
-bool Planning::has_known_sizes(const Node& node) const {
-  return !node.call || std::ranges::all_of(present(node.inputs), [&](ValueId input) {
-    return std::ranges::all_of(model_.facts(input).shape,
-                               [&](int64_t size) { return size >= 0 || sizes_.contains(size); });
+bool Planning::are_known(const std::vector<ValueId>& values) const {
+  const auto is_known = [&](int64_t size) { return size >= 0 || sizes_.contains(size); };
+  return std::ranges::all_of(values, [&](ValueId value) {
+    return value == kAbsent || std::ranges::all_of(model_.facts(value).shape, is_known);
   });
+}
+
+/// Shapes cost a small part of a plan, so later calls need not wait for this one's.
+void Planning::foresee_outputs(const Node& call) {
+  try {
+    const auto tensors = call.call->op->state().planner().tensors(guess(call));
+    for (size_t i = 0; i < call.outputs.size(); ++i) {
+      bind(call.outputs[i], tensors[call.call->output_ports[i]].value().shape);
+    }
+  } catch (const Error&) {
+    return;  // The scheduler will meet it, with the node's name.
+  }
 }
 
 Planning::PreparedRef Planning::prepare(const Op& op, const plan::Request& request, bool optional) {
@@ -115,7 +140,7 @@ void Planning::plan_ahead(size_t more_threads) {
                   [&] { return stopping_ || taken_ < known_ || taken_ == model_.nodes.size(); });
     if (stopping_ || taken_ == known_) break;
     const Node& node = model_.nodes[taken_++];
-    if (!node.call || node.op == kChainOp) continue;
+    if (!is_call(node)) continue;
     const plan::Request request = guess(node);
     lock.unlock();
     once(key_of(*node.call->op, request), *node.call->op, request);

@@ -38,7 +38,9 @@ class Planning {
   /// Plans it, unless a thread has begun to.
   std::shared_future<PreparedRef> once(const std::string& key, const Op& op,
                                        const plan::Request& request);
-  bool has_known_sizes(const Node& node) const;
+  void bind(ValueId value, const Shape& shape);
+  bool are_known(const std::vector<ValueId>& values) const;
+  void foresee_outputs(const Node& call);
   void plan_ahead(size_t more_threads);
   plan::Request guess(const Node& call) const;
 
@@ -46,7 +48,7 @@ class Planning {
   const Schedule::Plans& earlier_;
   Schedule::Plans given_;
 
-  std::mutex mutex_;  // For the members below.
+  std::mutex mutex_;  // For the members below. Only the scheduler changes sizes_ and known_.
   std::condition_variable changed_;
   std::unordered_map<int64_t, int64_t> sizes_;  // By symbol.
   size_t taken_ = 0;                            // The nodes before these two indices.

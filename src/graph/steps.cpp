@@ -107,13 +107,14 @@ void StepWriter::chain(Values attributes, const std::vector<Location>& operands,
 Location StepWriter::copy(const Location& from, Form form) {
   const DType dtype = buffer(from.buffer).dtype;
   const bool dense = from.view.is_dense();
-  const Location to = temporary(from.value, dtype, dense ? form : Form::Plain, from.view.shape);
+  Location to = temporary(from.value, dtype, dense ? form : Form::Plain, from.view.shape);
   if (dense) {
     copy(from.buffer, to.buffer, element_count(from.view.shape));
     return to;
   }
   chain({{"chain", Value(Value::List())}}, {from}, to);
-  return form == Form::Plain ? to : copy(to, form);
+  if (form == Form::Plain) return to;
+  return copy(to, form);
 }
 
 void StepWriter::copy(BufferId from, BufferId to, uint64_t count) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <algorithm>
-
 #include "base/fail.h"
 #include "lang/characters.h"
 #include "lang/errors.h"

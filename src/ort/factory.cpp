@@ -103,7 +103,7 @@ class Factory : public OrtEpFactory {
     };
     ReleaseAllocator = [](OrtEpFactory*, OrtAllocator*) noexcept {};
     CreateDataTransfer = [](OrtEpFactory*, OrtDataTransferImpl** transfer) noexcept {
-      return guarded([&] { *transfer = new Transfer; });
+      return guarded([&] { *transfer = std::make_unique<Transfer>().release(); });
     };
   }
 

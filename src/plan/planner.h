@@ -26,6 +26,10 @@ class Planner {
   std::optional<Plan> plan_if_served(const Request& request);
   /// Throws RequestError only if the request is refused whatever its unknown sizes are.
   Outline outline(const Request& request) const;
+  /// Only settles the tensors, and checks no guard.
+  std::vector<std::optional<TensorLayout>> tensors(const Request& request) const {
+    return Contract(manifest(), builtins_, request).tensors();
+  }
   void avoid(std::string_view feature) { selector_.avoid(feature); }
 
   /// Reads no template.

@@ -149,6 +149,7 @@ RandomView random_view(Draw& draw, const Shape& shape, bool may_repeat) {
 void add_random_steps(Draw& draw, int64_t operands, Json& attributes) {
   static const auto functions = chain_functions();
   std::vector<std::string> names;
+  names.reserve(operands);
   for (int64_t n = 0; n < operands; ++n) names.push_back(fmt::format("x{}", n));
   Json numbers = Json::list();
   for (int64_t n = draw.between(1, 16); n > 0; --n) numbers.push(random_number(draw));

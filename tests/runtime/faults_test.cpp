@@ -138,7 +138,7 @@ TEST_F(OnHostDevice, ThreadsTakeTurnsOnADeviceThatDoesNotLockItself) {
       EXPECT_TRUE(large.read<float>() == values);
     }
   };
-  const auto other = std::async(std::launch::async, transfer);
+  [[maybe_unused]] const auto other = std::async(std::launch::async, transfer);
   transfer();
 }
 
