@@ -99,6 +99,11 @@ def main() -> int:
         folder.mkdir(parents=True, exist_ok=True)
         with new_processes(len(arguments.networks)) as pool:
             paths = list(pool.map(export, arguments.networks, [folder] * len(arguments.networks)))
+        # Untimed, so that no side is the first to read the driver and its own libraries from disk.
+        with new_processes(len(arguments.sides)) as pool:
+            rest = (paths[-1], arguments.library, Path(tempfile.mkdtemp(dir=scratch)), 1)
+            for warming in [pool.submit(measure, side, *rest) for side in arguments.sides]:
+                warming.result()
         for network, path in zip(arguments.networks, paths, strict=True):
             for side in arguments.sides:
                 cache = Path(tempfile.mkdtemp(dir=scratch))

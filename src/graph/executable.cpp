@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
+#include <ranges>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -136,7 +138,12 @@ std::unique_ptr<Executable> Executable::load(const std::shared_ptr<runtime::Devi
     loaded->begun_.emplace(sizes.key(), make_schedule(loaded->program_, sizes, {}));
   }
   // While the shaders compile.
-  for (const auto& [contents, weight] : loaded->program_.weights) weight->resident();
+  const auto weights = std::views::values(loaded->program_.weights);
+  auto copying = std::async(std::launch::async, [&] {
+    if (!loaded->has_one_schedule_) std::ranges::for_each(weights, &Weight::copy_if_borrowed);
+  });
+  std::ranges::for_each(weights, &Weight::resident);
+  copying.get();
   return loaded;
 }
 
@@ -154,7 +161,7 @@ Executable::Executable(std::shared_ptr<runtime::DeviceState> device,
     const ValueInfo& info = program_.model.values[value];
     if (!info.constant || program_.weights.contains(info.constant.get())) continue;
     program_.weights[info.constant.get()] =
-        std::make_shared<Weight>(program_.device, *info.facts, info.constant, !has_one_schedule_);
+        std::make_shared<Weight>(program_.device, *info.facts, info.constant);
   }
 }
 

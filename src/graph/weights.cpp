@@ -5,29 +5,33 @@
 namespace wgk::graph {
 
 Weight::Weight(const std::shared_ptr<runtime::DeviceState>& device, const Facts& facts,
-               std::shared_ptr<const Constant> source, bool copies_borrowed)
+               std::shared_ptr<const Constant> source)
     : source_(std::move(source)), tensor_(source_->tensor), kept_(tensor_) {
   if (tensor_) return;
-  constexpr size_t kWorthFreeing = 16 << 10;
-  const std::span<const std::byte> bytes = source_->bytes;
-  if (copies_borrowed && !source_->while_readable && bytes.size() >= kWorthFreeing) {
-    source_ = Constant::of({bytes.begin(), bytes.end()});
-  }
   auto memory = std::make_shared<runtime::Storage>(device, nullptr, facts.dtype, Form::Plain,
                                                    element_count(facts.shape));
   memory->constant = true;
   tensor_ = runtime::Access::tensor(std::move(memory), facts.shape);
 }
 
+void Weight::copy_if_borrowed() {
+  constexpr size_t kWorthFreeing = 16 << 10;
+  const std::span<const std::byte> bytes = source_->bytes;
+  if (!source_->while_readable && bytes.size() >= kWorthFreeing) {
+    copy_ = Constant::of({bytes.begin(), bytes.end()});
+  }
+}
+
 runtime::Storage& Weight::resident() {
   runtime::Storage& memory = storage();
   if (memory.lease) return memory;
-  if (was_uploaded_ && !source_->while_readable) {
+  const Constant& source = was_uploaded_ && copy_ ? *copy_ : *source_;
+  if (was_uploaded_ && !source.while_readable) {
     throw RequestError("this run needs a weight in another layout, and its original is gone");
   }
   memory.lease = memory.device->gpu.allocate(memory.bytes(), gpu::Fit::Sole);
   try {
-    source_->read([&](std::span<const std::byte> bytes) { runtime::upload(memory, bytes); });
+    source.read([&](std::span<const std::byte> bytes) { runtime::upload(memory, bytes); });
   } catch (...) {
     memory.lease = nullptr;
     throw;
@@ -37,7 +41,7 @@ runtime::Storage& Weight::resident() {
 }
 
 void Weight::let_go(bool never_needed_again) {
-  if (kept_ || !(never_needed_again || source_->while_readable)) return;
+  if (kept_ || !(never_needed_again || copy_ || source_->while_readable)) return;
   storage().lease = nullptr;
   storage().converted.reset();
 }

@@ -11,10 +11,13 @@ namespace wgk::graph {
 /// Once kernels have packed it, the original can be let go of.
 class Weight {
  public:
-  /// Borrowed contents must be made resident before they go. With `copies_borrowed`, those of a
-  /// large weight are kept on the host, so that it can be uploaded again.
+  /// Borrowed contents must be made resident before they go.
   Weight(const std::shared_ptr<runtime::DeviceState>& device, const Facts& facts,
-         std::shared_ptr<const Constant> source, bool copies_borrowed = false);
+         std::shared_ptr<const Constant> source);
+
+  /// Keeps large borrowed contents on the host, so that they can be uploaded again. Another thread
+  /// may do the first upload meanwhile.
+  void copy_if_borrowed();
 
   /// Perhaps without its buffer.
   runtime::Storage& storage() const { return *runtime::Access::storage(tensor_); }
@@ -28,6 +31,7 @@ class Weight {
 
  private:
   std::shared_ptr<const Constant> source_;
+  std::shared_ptr<const Constant> copy_;
   Tensor tensor_;
   bool kept_ = false;
   bool was_uploaded_ = false;
