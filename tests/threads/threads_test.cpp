@@ -80,6 +80,27 @@ TEST(Threads, EightShareADeviceAKernelAndAConstant) {
   on_all_threads([&](int thread) { exercise(device, scale, weight, thread, 100); });
 }
 
+/// Each recording is long enough to get planning threads of its own.
+TEST(Threads, EightPlanLongRecordingsOnOneKernel) {
+  const Device device;
+  const Kernel scale = runtime::make_kernel(device, scaling_op());
+  const Tensor weight = three(device);
+  on_all_threads([&](int thread) {
+    std::vector<Tensor> inputs(24);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      inputs[i] = upload_list(device, Floats(1 + thread + i, 2));
+    }
+    std::vector<Tensor> outputs(inputs.size());
+    const Graph graph = device.record([&] {
+      for (size_t i = 0; i < inputs.size(); ++i) {
+        outputs[i] = scale({{"x", inputs[i]}, {"w", weight}}, {{"offset", thread % 3}})["y"];
+      }
+    });
+    graph.replay();
+    for (const Tensor& y : outputs) EXPECT_THAT(y.read<float>(), Each(6 + thread % 3));
+  });
+}
+
 TEST(Threads, EightTransferLargeTensorsAtOnce) {
   on_all_threads([](int thread) {
     const Floats values((4 << 20) + thread, static_cast<float>(thread));
