@@ -82,7 +82,7 @@ TEST(Threads, EightShareADeviceAKernelAndAConstant) {
 
 /// Each recording is long enough to get planning threads of its own.
 TEST(Threads, EightPlanLongRecordingsOnOneKernel) {
-  const Device device;
+  const Device& device = best_device();
   const Kernel scale = runtime::make_kernel(device, scaling_op());
   const Tensor weight = three(device);
   on_all_threads([&](int thread) {
@@ -102,9 +102,10 @@ TEST(Threads, EightPlanLongRecordingsOnOneKernel) {
 }
 
 TEST(Threads, EightTransferLargeTensorsAtOnce) {
-  on_all_threads([](int thread) {
+  const Device& device = best_device();
+  on_all_threads([&](int thread) {
     const Floats values((4 << 20) + thread, static_cast<float>(thread));
-    EXPECT_TRUE(upload_list(best_device(), values).read<float>() == values);
+    EXPECT_TRUE(upload_list(device, values).read<float>() == values);
   });
 }
 
