@@ -143,7 +143,8 @@ class Analysis {
     const bool needed = std::ranges::any_of(
         present(node.outputs), [&](ValueId output) -> bool { return needed_[output]; });
     const auto is_small = [](const Facts& facts) { return has_at_most(facts, kSmallTensor); };
-    if (node.op == "ai.onnx.Expand" && !needed && is_float(model_.facts(inputs.at(0)).dtype)) {
+    if (node.op == "ai.onnx.Expand" && !needed && !inputs.empty() &&
+        is_float(model_.facts(inputs[0]).dtype)) {
       return false;  // It may be large, and on the GPU it is only a view.
     }
     if (needed || all_inputs(is_small)) return true;

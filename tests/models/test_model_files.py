@@ -244,3 +244,12 @@ def test_a_file_on_the_hub_is_found_by_name(tmp_path):
         check=True,
     )
     assert done.stdout == "y\n"
+
+
+@pytest.mark.parametrize(
+    "op",
+    ["Expand", "Reshape", "Identity", "Concat", "Slice", "Split", "Shape", "Range", "Add", "Conv"],
+)
+def test_a_node_without_inputs_is_refused_by_name(op):
+    with pytest.raises(wgk.RequestError, match=op):
+        wgk.Model(model(f"(float[2] x) => (float[2] y) {{ y = {op}() }}"))
