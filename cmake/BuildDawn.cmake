@@ -67,7 +67,7 @@ run("${CMAKE_COMMAND}" -S dawn -B build -G Ninja --log-level=WARNING -Wno-dev ${
     -DCMAKE_OPTIMIZE_DEPENDENCIES=ON
     -DDAWN_BUILD_MONOLITHIC_LIBRARY=SHARED -DDAWN_ENABLE_INSTALL=ON -DCMAKE_INSTALL_LIBDIR=lib)
 
-message(STATUS "Compiling Dawn (about four minutes on two cores, once)")
+message(STATUS "Compiling Dawn (about three minutes on two cores, once)")
 # The install target would compile 200 more files that nothing needs.
 run("${python}" "${scripts}/unity_build.py" build
     webgpu_dawn webgpu_headers_gen webgpu_upstream_cpp_headers_gen)
