@@ -1,0 +1,7 @@
+#include "cases/references/product.h"
+
+namespace wgk::cases::ai_onnx_matmul {
+
+OpReference definition() { return {product_reference}; }
+
+}  // namespace wgk::cases::ai_onnx_matmul
