@@ -1,25 +1,20 @@
 #include "graph/analyse.h"
 
 #include <algorithm>
-#include <ranges>
 
+#include "base/dtypes.h"
 #include "base/fail.h"
 #include "base/text.h"
+#include "graph/aliases.h"
 #include "graph/arithmetic.h"
 #include "graph/calls.h"
 #include "graph/chain.h"
+#include "graph/host_work.h"
 #include "graph/lower.h"
 #include "graph/views.h"
 
 namespace wgk::graph {
 namespace {
-
-/// Up to this many elements, the host also does what the GPU could.
-constexpr uint64_t kSmallTensor = 4096;
-
-bool has_at_most(const Facts& facts, uint64_t elements) {
-  return is_fixed(facts.shape) && element_count(facts.shape) <= elements;
-}
 
 /// A constant for what an attribute of Constant or ConstantOfShape holds.
 ValueId attribute_constant(const Node& node, Model& model) {
@@ -55,6 +50,15 @@ void spell_out_constants(Node& node, Model& model) {
   node.tensor_attributes.clear();
 }
 
+void spell_out_cast_like(Node& node, const Model& model) {
+  if (node.op != "ai.onnx.CastLike" || present(node.inputs).size() != 2) return;
+  const auto& like = model.values[node.inputs.back()].facts;
+  if (!like) return;
+  node.op = "ai.onnx.Cast";
+  node.inputs.pop_back();
+  node.attributes.push_back({"to", onnx_code(like->dtype)});
+}
+
 /// A package's errors start with its name, which is news only if it is not the node's op.
 std::string reason_of(const RequestError& error, const Node& node) {
   const std::string text = error.what();
@@ -64,11 +68,14 @@ std::string reason_of(const RequestError& error, const Node& node) {
 
 class Analysis {
  public:
-  Analysis(Model& model, Catalog& catalog) : model_(model), catalog_(catalog) {}
+  Analysis(Model& model, Catalog& catalog) : model_(model), catalog_(catalog), aliases_(model) {}
 
   std::vector<Refusal> run() && {
-    find_values_that_the_host_needs();
-    for (const ValueId input : model_.inputs) take_as_declared(input);
+    needed_ = find_values_that_the_host_needs(model_, catalog_);
+    for (const ValueId input : model_.inputs) {
+      take_as_declared(input);
+      note_sizes_of(input);
+    }
     for (size_t i = 0; i < model_.nodes.size(); ++i) {
       Node node = model_.nodes[i];
       try {
@@ -81,29 +88,13 @@ class Analysis {
         take_as_declared(output);
         // So that arithmetic on a shape is not blamed for what is unknown about it.
         model_.values[output].on_host |=
-            !model_.values[output].facts && is_for_host(model_.nodes[i]);
+            !model_.values[output].facts && host_can_do(model_.nodes[i], model_);
       }
     }
     return std::move(refusals_);
   }
 
  private:
-  /// A view's shape, axes or bounds, and all that those are computed from.
-  void find_values_that_the_host_needs() {
-    needed_.resize(model_.values.size());
-    for (const Node& node : std::views::reverse(model_.nodes)) {
-      const bool fills = node.op == "ai.onnx.ConstantOfShape";
-      if ((!host_has(node.op) && !fills) || reads_only_shape(node.op)) continue;
-      const bool all = fills || node.op == "ai.onnx.Range" ||
-                       std::ranges::any_of(present(node.outputs),
-                                           [&](ValueId output) -> bool { return needed_[output]; });
-      for (size_t i = 0; i < node.inputs.size(); ++i) {
-        const bool parameter = i > 0 && find_view_op(node.op) != nullptr;
-        if (node.inputs[i] != kAbsent && (all || parameter)) needed_[node.inputs[i]] = true;
-      }
-    }
-  }
-
   /// For what comes from outside: an input, or the output of a node that runs elsewhere.
   void take_as_declared(ValueId value) {
     ValueInfo& info = model_.values[value];
@@ -123,51 +114,32 @@ class Analysis {
     for (int64_t& size : facts.shape) {
       if (size == kAnySize) size = --last_symbol_;
     }
-    return facts;
-  }
-
-  bool is_for_host(const Node& node) const {
-    return reads_only_shape(node.op) ||
-           (host_has(node.op) && std::ranges::all_of(present(node.inputs), [&](ValueId input) {
-              return model_.values[input].on_host;
-            }));
-  }
-
-  /// Of a node that the host could do: whether the GPU should not, or cannot.
-  bool host_is_better(const Node& node) const {
-    if (reads_only_shape(node.op)) return true;
-    const std::vector<ValueId> inputs = present(node.inputs);
-    const auto all_inputs = [&](const auto& test) {
-      return std::ranges::all_of(inputs, [&](ValueId input) { return test(model_.facts(input)); });
-    };
-    const bool needed = std::ranges::any_of(
-        present(node.outputs), [&](ValueId output) -> bool { return needed_[output]; });
-    const auto is_small = [](const Facts& facts) { return has_at_most(facts, kSmallTensor); };
-    if (node.op == "ai.onnx.Expand" && !needed && !inputs.empty() &&
-        is_float(model_.facts(inputs[0]).dtype)) {
-      return false;  // It may be large, and on the GPU it is only a view.
+    if (!facts.elements || !has_symbols(*facts.elements)) return facts;
+    Elements elements = *facts.elements;
+    for (Element& element : elements) {
+      const Symbol* symbol = std::get_if<Symbol>(&element);
+      if (symbol != nullptr && symbol->is_new_size) element = Symbol{--last_symbol_};
     }
-    if (needed || all_inputs(is_small)) return true;
-    return !all_inputs([](const Facts& facts) {
-      return is_float(facts.dtype);
-    }) && all_inputs([&](const Facts& facts) { return !is_fixed(facts.shape) || is_small(facts); });
+    facts.elements = std::make_shared<const Elements>(std::move(elements));
+    return facts;
   }
 
   bool is_structural(const Node& node) const {
     return (find_view_op(node.op) != nullptr || node.op == "ai.onnx.Concat") &&
-           !catalog_.has(node.op);
+           !catalog_.has_extra(node.op);
   }
 
   /// False if it has noted a refusal.
   bool settle(Node& node, size_t index) {
     spell_out_constants(node, model_);
-    const bool for_host = is_for_host(node);
+    spell_out_cast_like(node, model_);
+    aliases_.redirect(node);
+    const bool for_host = host_can_do(node, model_);
     const auto& rules = catalog_.rules_ending_in(node.op);
     const bool has_rule =
         std::ranges::any_of(rules, [](auto& r) { return r.second->nodes.size() == 1; });
     if (!for_host && !is_structural(node) && !catalog_.has(node.op) && !has_rule) {
-      fail<RequestError>("{}{}", kNoPackage,
-                         host_has(node.op) ? "; wgk has it only for shapes" : "");
+      throw RequestError(kNoPackage);
     }
     if (present(node.outputs).empty()) throw RequestError("it has no output");
     if (!node.obstacle.empty()) throw RequestError(node.obstacle);
@@ -193,9 +165,11 @@ class Analysis {
            !doubtful});
       return false;
     }
-    if (for_host && host_is_better(node)) {
+    if (selects_one(node) && !(for_host && should_be_on_host(node))) node.op = kSelectOp;
+    if (for_host && (!(is_structural(node) || catalog_.has(node.op)) || should_be_on_host(node))) {
       node.on_host = true;
       evaluate(node);
+      reduce_to_sizes(node);
     } else if (is_structural(node)) {
       evaluate(node);
       const ViewOp* view = find_view_op(node.op);
@@ -207,7 +181,53 @@ class Analysis {
       node = lower(node, model_, catalog_);
       outline(node);
     }
+    aliases_.note(node);
     return true;
+  }
+
+  bool selects_one(const Node& node) const {
+    if (node.op != "ai.onnx.Gather" || catalog_.has_extra(node.op) ||
+        present(node.inputs).size() != 2)
+      return false;
+    const ValueInfo& index = model_.values[node.inputs.back()];
+    return index.on_host && product_of(index.facts->shape) == 1 &&
+           model_.facts(node.inputs[0]).shape.size() <= kMostChainAxes;
+  }
+
+  bool should_be_on_host(const Node& node) {
+    const auto is_needed = [&](ValueId output) -> bool { return needed_[output]; };
+    if (std::ranges::any_of(present(node.outputs), is_needed)) return true;
+    for (size_t i = 1; i < node.inputs.size() && find_view_op(node.op) != nullptr; ++i) {
+      if (node.inputs[i] != kAbsent) load_elements(model_.values[node.inputs[i]]);
+    }
+    return host_is_better(node, model_);
+  }
+
+  void note_sizes_of(ValueId value) {
+    if (!model_.values[value].facts) return;
+    for (const int64_t size : model_.facts(value).shape) {
+      if (size < 0) first_with_size_.try_emplace(size, value);
+    }
+  }
+
+  /// Most arithmetic on shapes only picks sizes out. Those are then looked up where they were first
+  /// seen, which leaves little for a run to do, and no later value with a reader that bars a
+  /// fusion.
+  void reduce_to_sizes(Node& node) {
+    if (reads_only_shape(node.op)) note_sizes_of(node.inputs[0]);
+    if (node.outputs.size() != 1) return;
+    const ValueInfo& result = model_.values[node.outputs[0]];
+    if (result.constant || !result.facts->elements || result.facts->dtype != DType::Int64) return;
+    std::vector<ValueId> sources;
+    for (const Element& element : *result.facts->elements) {
+      const Symbol* symbol = std::get_if<Symbol>(&element);
+      if (symbol == nullptr) continue;
+      const auto source = first_with_size_.find(symbol->size);
+      if (source == first_with_size_.end()) return;
+      if (std::ranges::count(sources, source->second) == 0) sources.push_back(source->second);
+    }
+    node = {node.names, kSizesOp, 0, std::move(sources), node.outputs};
+    node.on_host = true;
   }
 
   void evaluate(const Node& node) {
@@ -286,7 +306,9 @@ class Analysis {
 
   Model& model_;
   Catalog& catalog_;
-  std::vector<bool> needed_;  // By value.
+  Aliases aliases_;
+  std::unordered_map<int64_t, ValueId> first_with_size_;  // By symbol.
+  std::vector<bool> needed_;                              // By value.
   int64_t last_symbol_ = kAnySize;
   uint64_t host_elements_ = 0;
   std::vector<Refusal> refusals_;

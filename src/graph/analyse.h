@@ -6,6 +6,10 @@
 
 namespace wgk::graph {
 
+/// The op of a node for the host whose output holds only fixed numbers and its inputs' sizes, as
+/// its facts say.
+inline constexpr const char* kSizesOp = "sizes";
+
 struct Refusal {
   size_t node = 0;
   std::string reason;

@@ -138,6 +138,25 @@ const Function* find_function(std::string_view name) {
   return found != functions.end() ? &found->second : nullptr;
 }
 
+/// What can be said of a function of two sizes, one of them a named symbol.
+Element apply_to_sizes(std::string_view name, const Element& a, const Element& b) {
+  const auto is = [](const Element& element, int64_t number) {
+    const int64_t* integer = std::get_if<int64_t>(&element);
+    return integer != nullptr && *integer == number;
+  };
+  const auto is_size = [](const Element& element) {
+    const Symbol* symbol = std::get_if<Symbol>(&element);
+    return symbol != nullptr
+               ? symbol->size != kAnySize
+               : std::holds_alternative<int64_t>(element) && std::get<int64_t>(element) >= 0;
+  };
+  if (name == "Equal" && is_size(a) && is(b, -1)) return int64_t{0};
+  if (!is_size(a) || !is_size(b) || (name != "Add" && name != "Mul" && name != "Div"))
+    return Symbol();
+  const int64_t neutral = name == "Add" ? 0 : 1;
+  return is(b, neutral) ? a : is(a, neutral) && name != "Div" ? b : Symbol{.is_new_size = true};
+}
+
 Element apply(const Function& function, const Element& a, const Element& b) {
   if (std::holds_alternative<Symbol>(a) || std::holds_alternative<Symbol>(b)) return Symbol();
   const bool whole = std::holds_alternative<int64_t>(a) && std::holds_alternative<int64_t>(b);
@@ -159,7 +178,11 @@ Facts map_elements(const Application& node) {
     Element result = broadcast_at(node.input(0), shape, index);
     if (function.operands == 1) return apply(function, result, result);
     for (size_t i = 1; i < node.count(); ++i) {
-      result = apply(function, result, broadcast_at(node.input(i), shape, index));
+      const Element& next = broadcast_at(node.input(i), shape, index);
+      const bool symbolic =
+          std::holds_alternative<Symbol>(result) || std::holds_alternative<Symbol>(next);
+      result = symbolic ? apply_to_sizes(onnx_name(node.node().op), result, next)
+                        : apply(function, result, next);
     }
     return result;
   });
@@ -240,7 +263,11 @@ Facts range(const Application& node) {
     if (product_of(bound.shape) != 1) throw RequestError("start, limit and delta must be scalars");
     bounds.push_back(bound.elements ? bound.elements->at(0) : Symbol());
   }
-  if (has_symbols(bounds)) return {node.input(0).dtype, {kAnySize}};
+  if (has_symbols(bounds)) {
+    const bool counts =
+        !has_symbols({bounds[0], bounds[2]}) && real_of(bounds[0]) == 0 && real_of(bounds[2]) == 1;
+    return {node.input(0).dtype, {counts ? size_from(bounds[1]) : kAnySize}};
+  }
   const Element distance = apply(*find_function("Sub"), bounds[1], bounds[0]);
   const double count = std::ceil(real_of(distance) / real_of(bounds[2]));
   if (!(count < 0x1p48)) throw RequestError("its range has no end");

@@ -26,6 +26,27 @@ std::optional<DType> output_dtype(const Model& model, const Node& call, const pa
   return model.values[value].declared.dtype;
 }
 
+/// A list, or a number for a scalar.
+lang::Value numbers_of(const Shape& shape, const Elements& elements) {
+  lang::List numbers;
+  for (const Element& element : elements) {
+    const Symbol* symbol = std::get_if<Symbol>(&element);
+    numbers.push_back(symbol != nullptr ? lang::Value::symbol(kAnySize - symbol->size)
+                                        : lang::Value::number(real_of(element)));
+  }
+  return shape.empty() ? numbers[0] : lang::Value::list(std::move(numbers));
+}
+
+void set_parameter(const package::Manifest& manifest, const std::string& name, const Value& value,
+                   Values& attributes, Values& args) {
+  if (std::ranges::count(manifest.args, name, &package::Arg::name) == 0) {
+    attributes.push_back({name, value});
+    return;
+  }
+  const auto* list = std::get_if<Value::List>(&value.data());
+  args.push_back({name, list != nullptr && list->size() == 1 ? list->front() : value});
+}
+
 }  // namespace
 
 Node new_call(std::shared_ptr<const Op> op, std::vector<std::string> names, Values attributes) {
@@ -49,35 +70,51 @@ std::optional<Value> constant_value(const ValueInfo& value) {
   if (!value.constant || !value.on_host || element_count(value.facts->shape) > kLongestAttribute) {
     return std::nullopt;
   }
-  Value::List numbers;
+  Value numbers;
   value.constant->read([&](std::span<const std::byte> bytes) {
-    for (const Element& element : elements_from(value.facts->dtype, bytes)) {
-      numbers.emplace_back(real_of(element));
-    }
+    numbers =
+        to_attribute(numbers_of(value.facts->shape, elements_from(value.facts->dtype, bytes)));
   });
-  return value.facts->shape.empty() ? numbers[0] : Value(std::move(numbers));
+  return numbers;
 }
 
-bool pass_as_value(Node& call, const std::string& parameter, const ValueInfo& value) {
+bool pass_operand(Node& call, const std::string& name, ValueId value, const Model& model) {
   const package::Package& package = call.call->op->state().package();
-  const auto args = package.documents().manifest.members_of("args");
-  const auto arg = std::ranges::find(args, parameter, [](const Json& declared) {
-    return declared.string_or("onnx", declared.key());
-  });
-  const auto& attributes = package.manifest().attributes;
-  if (arg == args.end() &&
-      std::ranges::count(attributes, parameter, &package::Attribute::name) == 0) {
-    return false;
+  std::string parameter = name;
+  for (const Json& arg : package.documents().manifest.members_of("args")) {
+    if (arg.string_or("onnx", "") == name) parameter = arg.key();
   }
-  const std::optional<Value> given = constant_value(value);
-  if (!given) fail<RequestError>("the package needs its input {} to be constant", parameter);
-  if (arg == args.end()) {
-    call.attributes.push_back({parameter, *given});
-    return true;
+  const ValueInfo& info = model.values[value];
+  const std::optional<Value> constant = constant_value(info);
+  const bool known =
+      constant || (info.facts->elements && info.facts->elements->size() <= kLongestAttribute);
+  const bool has_port = package.manifest().find_port(name).has_value();
+  if (!takes_value(package.manifest(), parameter) || (has_port && !known)) {
+    if (has_port) bind_input(call, name, value);
+    return has_port;
   }
-  const auto* list = std::get_if<Value::List>(&given->data());
-  call.call->args.push_back({arg->key(), list && list->size() == 1 ? list->front() : *given});
+  if (!known) {
+    fail<RequestError>("its input {} must be a short list that follows from constants and shapes",
+                       name);
+  }
+  if (!constant) {
+    call.host_inputs.push_back({parameter, value});
+  } else if (element_count(info.facts->shape) > 0) {
+    set_parameter(package.manifest(), parameter, *constant, call.attributes, call.call->args);
+  }
   return true;
+}
+
+void add_host_input(plan::Request& request, const Node& call, const std::string& name,
+                    const Facts& facts) {
+  if (facts.elements->empty()) return;
+  const lang::Value numbers = numbers_of(facts.shape, *facts.elements);
+  if (numbers.is_symbolic()) {
+    request.unsettled.emplace_back(name, numbers);
+  } else {
+    set_parameter(call.call->op->manifest(), name, to_attribute(numbers), request.attributes,
+                  request.args);
+  }
 }
 
 plan::Request request_of(const Model& model, const Node& call,
@@ -104,16 +141,19 @@ plan::Request request_of(const Model& model, const Node& call,
 }
 
 plan::Outline outline_of(const Model& model, const Node& call) {
-  return call.call->op->state().planner().outline(request_of(model, call, [&](ValueId value) {
+  plan::Request request = request_of(model, call, [&](ValueId value) {
     const Facts& facts = model.facts(value);
     return plan::TensorRequest{facts.dtype, facts.shape, model.values[value].constant != nullptr};
-  }));
+  });
+  for (const auto& [name, value] : call.host_inputs)
+    add_host_input(request, call, name, model.facts(value));
+  return call.call->op->state().planner().outline(request);
 }
 
 void note_scalar_step(const Model& model, Node& call, const lang::Value& elementwise) {
   const PackageCall& details = call.call.value();
   if (!details.op->bundled || !elementwise.is_list() || !details.variant.empty() ||
-      !details.tunables.empty()) {
+      !details.tunables.empty() || !call.host_inputs.empty()) {
     return;
   }
   const lang::List& words = elementwise.as_list();

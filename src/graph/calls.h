@@ -10,14 +10,18 @@ Node new_call(std::shared_ptr<const Op> op, std::vector<std::string> names, Valu
 void bind_input(Node& call, std::string_view port, ValueId value);
 void bind_output(Node& call, std::string_view port, ValueId value);
 
-/// Gives a constant to the attribute or arg of this name. False if the package has neither.
-bool pass_as_value(Node& call, const std::string& parameter, const ValueInfo& value);
+/// Gives a node's input to the attribute or arg of this name if the host knows it, or else to the
+/// port. False if the package has none of them.
+bool pass_operand(Node& call, const std::string& name, ValueId value, const Model& model);
 /// The elements of a small constant: a list, or a number for a scalar. Nothing for any other value.
 std::optional<Value> constant_value(const ValueInfo& value);
 
-/// The call as the planner takes it. `tensor_of` describes an input.
+/// The call as the planner takes it, without its host inputs. `tensor_of` describes an input.
 plan::Request request_of(const Model& model, const Node& call,
                          const std::function<plan::TensorRequest(ValueId)>& tensor_of);
+/// Adds one of the call's host inputs.
+void add_host_input(plan::Request& request, const Node& call, const std::string& name,
+                    const Facts& facts);
 /// From what is known at load. Throws RequestError if the package refuses it whatever the sizes.
 plan::Outline outline_of(const Model& model, const Node& call);
 

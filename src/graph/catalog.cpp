@@ -36,6 +36,10 @@ Catalog::Catalog(Load load, const std::vector<std::string>& extra)
       Rules inherited = *rules;
       inherited.epilogue.reset();
       inherited.opsets.reset();
+      inherited.views.clear();
+      inherited.channels.reset();
+      inherited.inputs.clear();
+      inherited.outputs.clear();
       std::erase_if(inherited.replaces, [](const Rule& rule) { return rule.nodes.size() > 1; });
       rules = std::make_shared<const Rules>(std::move(inherited));
     }
@@ -49,6 +53,11 @@ Catalog::Catalog(Load load, const std::vector<std::string>& extra)
       }
     }
   }
+}
+
+bool Catalog::has_extra(const std::string& op_id) const {
+  const auto found = ops_.find(op_id);
+  return found != ops_.end() && found->second && !found->second->bundled;
 }
 
 std::shared_ptr<const Op> Catalog::find(const std::string& op_id) {

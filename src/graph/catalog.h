@@ -33,6 +33,7 @@ class Catalog {
   explicit Catalog(Load load, const std::vector<std::string>& extra = {});
 
   bool has(const std::string& op_id) const { return rules_.contains(op_id); }
+  bool has_extra(const std::string& op_id) const;
   /// Null if no package has this op id.
   std::shared_ptr<const Op> find(const std::string& op_id);
   /// The catalog's own if it is this very kernel; else one that takes part in no fusion.

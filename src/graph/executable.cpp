@@ -155,6 +155,7 @@ Executable::Executable(std::shared_ptr<runtime::DeviceState> device,
                [catalog = std::move(catalog)] { return catalog->find(kChainOp); }},
       has_one_schedule_(has_fixed_inputs(program_.model)),
       binders_(most_schedules) {
+  program_.wishes = find_wishes(program_.model);
   std::vector<ValueId> weights = program_.model.outputs;
   find_weights(program_.model, program_.model.nodes, weights);
   for (const ValueId value : weights) {

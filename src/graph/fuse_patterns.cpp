@@ -6,6 +6,9 @@
 namespace wgk::graph {
 namespace {
 
+/// Fused nodes nest as their parts do.
+constexpr int kMostRounds = 8;
+
 /// Whoever supplies a package, or forces a variant, expects that to run.
 bool may_replace(const Node& node, const Op& replacement) {
   if (!node.call) return !node.on_host;
@@ -29,12 +32,15 @@ void fuse_patterns(Model& model, Catalog& catalog) {
                (part == &node || (!still_read && rewriter.only_readers(*part, found.nodes)));
       });
     };
-    for (const Catalog::OwnedRule& rule : catalog.rules_ending_in(node.op)) {
-      if (rule.second->nodes.size() == 1) continue;
+    const auto fuses = [&](const Catalog::OwnedRule& rule) {
+      if (rule.second->nodes.size() == 1) return false;
       std::optional<Match> found = match(rule, node, producer_of, model, catalog, can_replace);
-      if (!found) continue;
-      rewriter.replace(found->nodes, std::move(found->call));
-      break;
+      if (found) rewriter.replace(found->nodes, std::move(found->call));
+      return found.has_value();
+    };
+    // The new call may end another pattern.
+    for (int round = 0; round < kMostRounds; ++round) {
+      if (std::ranges::none_of(catalog.rules_ending_in(node.op), fuses)) break;
     }
   }
 }

@@ -11,12 +11,6 @@
 namespace wgk::graph {
 namespace {
 
-/// Exporters write the largest int64 for "to the end", which as a double is one too large.
-int64_t saturated(double number) {
-  if (std::isnan(number)) return 0;
-  return number >= 0x1p63 ? INT64_MAX : static_cast<int64_t>(std::max(number, -0x1p63));
-}
-
 int64_t whole_attribute(const Value& value, std::string_view name) {
   const double* number = std::get_if<double>(&value.data());
   if (number == nullptr) fail<RequestError>("the attribute {} must hold integers", name);
@@ -24,6 +18,12 @@ int64_t whole_attribute(const Value& value, std::string_view name) {
 }
 
 }  // namespace
+
+/// Exporters write the largest int64 for "to the end", which as a double is one too large.
+int64_t saturated(double number) {
+  if (std::isnan(number)) return 0;
+  return number >= 0x1p63 ? INT64_MAX : static_cast<int64_t>(std::max(number, -0x1p63));
+}
 
 Elements elements_from(DType dtype, std::span<const std::byte> bytes) {
   Elements elements(bytes.size() / host_bytes(dtype));

@@ -15,6 +15,7 @@ Elements elements_from(DType dtype, std::span<const std::byte> bytes);
 std::vector<std::byte> bytes_of(DType dtype, const Elements& elements);
 /// As the dtype would hold it. A float rounds toward zero and saturates; an integer wraps.
 Element converted(const Element& element, DType dtype);
+int64_t saturated(double number);
 double real_of(const Element& element);
 bool has_symbols(const Elements& elements);
 

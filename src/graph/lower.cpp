@@ -35,27 +35,26 @@ OpsetRange opsets_of(const Op& op) {
   return range;
 }
 
-/// The ports for a node's inputs or outputs, or nothing for one that the package lacks. They go by
-/// ONNX's names where the importer knows those, and else by order, as do the further operands of a
-/// variadic parameter.
-std::vector<std::optional<size_t>> ports_for(const package::Manifest& manifest, bool inputs,
-                                             size_t count, const std::vector<std::string>& names) {
-  std::vector<std::optional<size_t>> found(count);
+/// The package's names for a node's inputs or outputs: those that its rules list, or else its
+/// ports'. Ports go by ONNX's names where the importer knows those, and else by order, as do the
+/// further operands of a variadic parameter. One with no port keeps ONNX's name, or its number.
+std::vector<std::string> names_for(const package::Manifest& manifest, bool inputs, size_t count,
+                                   const std::vector<std::string>& onnx_names,
+                                   const std::vector<std::string>& listed) {
+  std::vector<std::string> names(listed.begin(),
+                                 listed.begin() + std::min<ptrdiff_t>(std::ssize(listed), count));
   const auto& ports = manifest.ports;
-  auto next = ports.begin();
-  for (size_t i = 0; i < count; ++i) {
-    const bool by_name = i < names.size();
+  auto next = listed.empty() ? ports.begin() : ports.end();
+  for (size_t i = names.size(); i < count; ++i) {
+    const bool by_name = i < onnx_names.size();
     const auto port = std::find_if(by_name ? ports.begin() : next, ports.end(), [&](auto& each) {
-      return (inputs ? each.is_input : each.is_output) && (!by_name || each.onnx_name == names[i]);
+      return (inputs ? each.is_input : each.is_output) &&
+             (!by_name || each.onnx_name == onnx_names[i]);
     });
     next = port == ports.end() ? port : port + 1;
-    if (port != ports.end()) found[i] = port - ports.begin();
+    names.push_back(port != ports.end() ? port->name : by_name ? onnx_names[i] : std::to_string(i));
   }
-  return found;
-}
-
-std::string parameter_name(const std::vector<std::string>& names, size_t position) {
-  return position < names.size() ? names[position] : std::to_string(position);
+  return names;
 }
 
 Node call_namesake(const Node& node, const std::shared_ptr<const Op>& op, const Model& model) {
@@ -63,28 +62,44 @@ Node call_namesake(const Node& node, const std::shared_ptr<const Op>& op, const 
   std::erase_if(call.attributes, [&](const auto& attribute) {
     return std::ranges::count(op->rules->ignored_attributes, attribute.name) > 0;
   });
-  const auto inputs = ports_for(op->manifest(), true, node.inputs.size(), node.input_names);
+  const Rules& rules = *op->rules;
+  const auto inputs =
+      names_for(op->manifest(), true, node.inputs.size(), node.input_names, rules.inputs);
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const std::string name = parameter_name(node.input_names, i);
-    if (inputs[i]) {
-      call.inputs[*inputs[i]] = node.inputs[i];
-    } else if (node.inputs[i] != kAbsent &&
-               !pass_as_value(call, name, model.values[node.inputs[i]])) {
-      fail<RequestError>("the package has no input {}", name);
-    }
+    if (node.inputs[i] == kAbsent || pass_operand(call, inputs[i], node.inputs[i], model)) continue;
+    fail<RequestError>("the package has no input {}", inputs[i]);
   }
-  const auto outputs = ports_for(op->manifest(), false, node.outputs.size(), node.output_names);
+  const auto outputs =
+      names_for(op->manifest(), false, node.outputs.size(), node.output_names, rules.outputs);
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (node.outputs[i] == kAbsent) continue;
-    if (!outputs[i]) {
-      fail<RequestError>("the package has no output {}", parameter_name(node.output_names, i));
-    }
-    bind_output(call, op->manifest().ports[*outputs[i]].name, node.outputs[i]);
+    if (!op->manifest().find_port(outputs[i]))
+      fail<RequestError>("the package has no output {}", outputs[i]);
+    bind_output(call, outputs[i], node.outputs[i]);
   }
   return call;
 }
 
 }  // namespace
+
+std::vector<ValueId> host_operands(const Node& node, Catalog& catalog) {
+  std::vector<ValueId> found;
+  const auto add = [&](const Op& op, const std::vector<std::string>& names) {
+    for (size_t i = 0; i < std::min(names.size(), node.inputs.size()); ++i) {
+      if (takes_value(op.manifest(), names[i])) found.push_back(node.inputs[i]);
+    }
+  };
+  const auto namesake = catalog.find(node.op);
+  if (namesake && opsets_of(*namesake).contains(node.opset)) {
+    add(*namesake, namesake->rules->inputs);
+    return present(found);
+  }
+  for (const auto& [owner, rule] : catalog.rules_ending_in(node.op)) {
+    if (rule->nodes.size() == 1 && rule->opsets.contains(node.opset))
+      add(*catalog.find(owner), rule->nodes[0].inputs);
+  }
+  return present(found);
+}
 
 Node lower(const Node& node, Model& model, Catalog& catalog) {
   const auto namesake = catalog.find(node.op);

@@ -12,4 +12,7 @@ inline constexpr const char* kNoPackage = "no package has this op";
 /// it. Its inputs must have been analysed. Throws RequestError with the reason if there is none.
 Node lower(const Node& node, Model& model, Catalog& catalog);
 
+/// The inputs that the call will take as attributes or args, and so the host must work out.
+std::vector<ValueId> host_operands(const Node& node, Catalog& catalog);
+
 }  // namespace wgk::graph

@@ -24,34 +24,71 @@ struct Bindings {
   }
 };
 
-/// Calls `accept` with each way to bind the rule's first `count` nodes, until it returns true.
-/// They are found from the last, each as the producer of what a later one reads.
-bool search(const Rule& rule, size_t count, const Bindings& so_far, const Node* last,
-            const ProducerOf& producer_of, const std::function<bool(const Bindings&)>& accept) {
-  if (count == 0) return accept(so_far);
-  const NodePattern& pattern = rule.nodes[count - 1];
-  const ValueId* output = find_named(so_far.values, pattern.outputs[0]);
-  const Node* node =
-      last != nullptr || output == nullptr || *output == kAbsent ? last : producer_of(*output);
-  if (node == nullptr || node->op != pattern.op) return false;
-  std::vector<ValueId> inputs = node->inputs;
-  const bool commutes = node->call && node->call->op->rules->commutes && inputs.size() == 2;
-  for (int order = 0; order < (commutes ? 2 : 1); ++order) {
-    if (order == 1) std::swap(inputs[0], inputs[1]);
-    Bindings bindings = so_far;
-    bindings.nodes[count - 1] = node;
-    if (bindings.bind(pattern.outputs, node->outputs) && bindings.bind(pattern.inputs, inputs) &&
-        search(rule, count - 1, bindings, nullptr, producer_of, accept)) {
-      return true;
-    }
+/// Finds the ways to bind a rule's nodes: from the last, each as the producer of what a later one
+/// reads.
+struct Search {
+  /// Optional nodes and operands that commute multiply the ways.
+  static constexpr int kMostSteps = 4096;
+
+  /// Calls `accept` with each way for the first `count` nodes, until it returns true.
+  bool run(size_t count, const Bindings& so_far, const Node* last = nullptr) {
+    if (++steps > kMostSteps) return false;
+    if (count == 0) return accept(so_far);
+    const NodePattern& pattern = rule.nodes[count - 1];
+    const ValueId* output = find_named(so_far.values, pattern.outputs[0]);
+    if (last != nullptr) return try_node(count, so_far, *last);
+    if (output == nullptr) return run(count - 1, so_far);  // Its reader is missing.
+    const Node* node = *output == kAbsent ? nullptr : producer_of(*output);
+    if (node != nullptr && try_node(count, so_far, *node)) return true;
+    if (!pattern.otherwise) return false;
+    Bindings without = so_far;
+    return without.bind({*pattern.otherwise}, {*output}) && run(count - 1, without);
   }
-  return false;
+
+  bool try_node(size_t count, const Bindings& so_far, const Node& node) {
+    const NodePattern& pattern = rule.nodes[count - 1];
+    if (node.op != pattern.op || !node.host_inputs.empty() || node.reshape) return false;
+    std::vector<ValueId> inputs = node.inputs;
+    const bool commutes = node.call && node.call->op->rules->commutes && inputs.size() >= 2;
+    for (int order = 0; order < (commutes ? 2 : 1); ++order) {
+      if (order == 1) std::swap(inputs[0], inputs[1]);
+      Bindings bindings = so_far;
+      bindings.nodes[count - 1] = &node;
+      if (bindings.bind(pattern.outputs, node.outputs) && bindings.bind(pattern.inputs, inputs) &&
+          run(count - 1, bindings)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  const Rule& rule;
+  const ProducerOf& producer_of;
+  std::function<bool(const Bindings&)> accept;
+  int steps = 0;
+};
+
+/// Unlike sameShape, it is false wherever a run could make the two differ.
+lang::Value same_sizes(const lang::Arguments& arguments) {
+  const lang::List& shapes = arguments.positional;
+  if (shapes.size() != 2 || !shapes[0].is_list() || !shapes[1].is_list())
+    return lang::Value::boolean(false);
+  const auto same = [](const lang::Value& a, const lang::Value& b) {
+    if (a.is_symbol() && b.is_symbol()) return a.symbol_id() > 0 && a.symbol_id() == b.symbol_id();
+    return a.is_number() && b.is_number() && a.as_number() == b.as_number();
+  };
+  return lang::Value::boolean(std::ranges::equal(shapes[0].as_list(), shapes[1].as_list(), same));
 }
 
 void describe(const Rule& rule, const Bindings& bindings, const Model& model, RuleScope& scope) {
   std::array<lang::Object, kRuleObjects.size()> objects;
   auto& [attrs, present, shapes, ranks, varies, values] = objects;
   for (size_t i = 0; i < rule.nodes.size(); ++i) {
+    for (const std::string& name : rule.nodes[i].inputs) {
+      if (find_named(bindings.values, name) == nullptr)
+        present.emplace_back(name, lang::Value::boolean(false));
+    }
+    if (bindings.nodes[i] == nullptr) continue;
     attrs.emplace_back(rule.nodes[i].outputs[0],
                        lang::Value::from(Value(bindings.nodes[i]->attributes)));
   }
@@ -64,14 +101,15 @@ void describe(const Rule& rule, const Bindings& bindings, const Model& model, Ru
     shapes.emplace_back(name, plan::shape_value(shape));
     ranks.emplace_back(name, lang::Value::number(static_cast<double>(shape.size())));
     varies.emplace_back(name, lang::Value::list(std::move(symbolic)));
-    if (const auto constant =
-            shape.size() <= 1 ? constant_value(model.values[value]) : std::nullopt) {
+    const bool is_list = shape.size() <= 1 || product_of(shape) == 1;
+    if (const auto constant = is_list ? constant_value(model.values[value]) : std::nullopt) {
       values.emplace_back(name, lang::Value::from(*constant));
     }
   }
   for (size_t i = 0; i < objects.size(); ++i) {
     scope.set(kRuleObjects[i], lang::Value::object(std::move(objects[i])));
   }
+  scope.set(kSameSizes, lang::Value::function(same_sizes));
 }
 
 /// As with a guard, an expression that cannot be evaluated for these nodes is false.
@@ -91,6 +129,7 @@ Node build_call(const Rule& rule, std::shared_ptr<const Op> op, const Bindings& 
                 const RuleScope& scope, Model& model) {
   Node call = new_call(std::move(op), {}, {});
   for (size_t i = 0; i < rule.nodes.size(); ++i) {
+    if (bindings.nodes[i] == nullptr) continue;
     const Node& node = *bindings.nodes[i];
     call.names.insert(call.names.end(), node.names.begin(), node.names.end());
     if (rule.nodes[i].outputs[0] == rule.attributes_of) call.attributes = node.attributes;
@@ -106,10 +145,10 @@ Node build_call(const Rule& rule, std::shared_ptr<const Op> op, const Bindings& 
     if (value == kAbsent) continue;
     if (std::ranges::count(last_outputs, name) > 0) {
       bind_output(call, name, value);
-    } else if (manifest.find_port(name)) {
+    } else if (manifest.find_port(name) && rule.nodes.size() > 1) {
       bind_input(call, name, value);
     } else {
-      pass_as_value(call, name, model.values[value]);
+      pass_operand(call, name, value, model);
     }
   }
   for (const auto& [port, formula] : rule.tensors) {
@@ -131,16 +170,16 @@ std::optional<Match> match(const Catalog::OwnedRule& rule, const Node& last,
   if (!last.call && !pattern.opsets.contains(last.opset)) return std::nullopt;
   std::optional<Match> found;
   const size_t count = pattern.nodes.size();
-  search(pattern, count, {std::vector<const Node*>(count)}, &last, producer_of,
-         [&](const Bindings& bindings) {
-           RuleScope scope;
-           describe(pattern, bindings, model, scope);
-           if (!meets_conditions(pattern, scope)) return false;
-           found = {bindings.nodes,
-                    build_call(pattern, catalog.find(rule.first), bindings, scope, model)};
-           if (acceptable && !acceptable(*found)) found.reset();
-           return found.has_value();
-         });
+  const auto accept = [&](const Bindings& bindings) {
+    RuleScope scope;
+    describe(pattern, bindings, model, scope);
+    if (!meets_conditions(pattern, scope)) return false;
+    found = {bindings.nodes, build_call(pattern, catalog.find(rule.first), bindings, scope, model)};
+    std::erase(found->nodes, nullptr);
+    if (acceptable && !acceptable(*found)) found.reset();
+    return found.has_value();
+  };
+  Search{pattern, producer_of, accept}.run(count, {std::vector<const Node*>(count)}, &last);
   return found;
 }
 

@@ -11,11 +11,7 @@ bool is_fixed(const Shape& shape) {
 std::shared_ptr<const Constant> Constant::of(std::vector<std::byte> bytes) {
   const auto owned = std::make_shared<const std::vector<std::byte>>(std::move(bytes));
   return std::make_shared<const Constant>(
-      Constant{*owned, [owned](const std::function<void()>& use) { use(); }});
-}
-
-void Constant::read(const std::function<void(std::span<const std::byte>)>& use) const {
-  while_readable ? while_readable([&] { use(bytes); }) : use(bytes);
+      Constant{[owned](const Reader& use) { use(*owned); }, owned->size()});
 }
 
 ValueId Model::add_value(std::string name, Declared declared) {
@@ -37,6 +33,7 @@ std::vector<int> Model::count_readers() const {
   for (const ValueId output : outputs) ++readers[output];
   for (const Node& node : nodes) {
     for (const ValueId input : present(node.inputs)) ++readers[input];
+    for (const auto& input : node.host_inputs) ++readers[input.value];
   }
   return readers;
 }

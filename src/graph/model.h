@@ -30,21 +30,22 @@ bool is_fixed(const Shape& shape);
 
 /// The contents of a weight, or of any other tensor that never changes.
 struct Constant {
+  using Reader = std::function<void(std::span<const std::byte>)>;
+
   /// Owns the bytes.
   static std::shared_ptr<const Constant> of(std::vector<std::byte> bytes);
 
-  std::span<const std::byte> bytes;
-  /// Calls its argument while `bytes` may be read. Empty if they are borrowed, and so last only
-  /// until the model has been loaded.
-  std::function<void(const std::function<void()>&)> while_readable;
-  Tensor tensor;  ///< In place of the bytes, for a constant that is on the GPU already.
-
-  void read(const std::function<void(std::span<const std::byte>)>& use) const;
+  /// Calls its argument with the bytes, which last for that call.
+  std::function<void(const Reader&)> read;
+  uint64_t size = 0;      ///< In bytes.
+  bool borrowed = false;  ///< It can be read only until the model has been loaded.
+  Tensor tensor;          ///< In place of the bytes, for a constant that is on the GPU already.
 };
 
 /// An integer that is not known until a run: a size, under its symbol.
 struct Symbol {
   int64_t size = kAnySize;
+  bool is_new_size = false;  ///< It has no name yet, but is sure not to be negative.
 };
 /// One element of a tensor that the host works out. A bool is an integer.
 using Element = std::variant<int64_t, double, Symbol>;
@@ -108,10 +109,14 @@ struct Node {
 
   // What the passes add. A node that is neither a call nor on the host is structural.
   std::optional<PackageCall> call;
+  /// The call's attributes and args that the host works out for each run.
+  std::vector<Named<ValueId>> host_inputs;
   bool on_host = false;
   std::vector<ScalarStep> steps;  ///< What it computes, if it is element-wise.
   std::vector<Node> parts;        ///< What it has replaced. They run on sizes that it refuses.
-  bool deferred = false;          ///< A chain that the Concat which reads it runs, in place.
+  /// What lay between the call and its epilogue: an op that only reshapes.
+  std::shared_ptr<const Node> reshape;
+  bool deferred = false;  ///< A chain that the Concat which reads it runs, in place.
 };
 
 struct Model {

@@ -5,7 +5,10 @@
 namespace wgk::graph {
 
 void fuse(Model& model, Catalog& catalog) {
+  fold_scales(model);
   fuse_patterns(model, catalog);
+  merge_siblings(model);
+  nest_concats(model);
   fuse_chains(model, catalog);
   fuse_epilogues(model);
   fuse_patterns(model, catalog);  // Some patterns are of calls with their epilogues.
@@ -36,7 +39,7 @@ void Rewriter::count(const Node& node, int change) {
   for (const ValueId input : present(node.inputs)) readers_[input] += change;
 }
 
-void Rewriter::replace(std::vector<const Node*> nodes, Node fused) {
+Node& Rewriter::replace(std::vector<const Node*> nodes, Node fused) {
   std::ranges::sort(nodes);
   nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
   fused.names.clear();
@@ -46,7 +49,7 @@ void Rewriter::replace(std::vector<const Node*> nodes, Node fused) {
     fused.parts.push_back(std::exchange(model_.nodes[node - model_.nodes.data()], {}));
   }
   count(fused, 1);
-  model_.nodes[nodes.back() - model_.nodes.data()] = std::move(fused);
+  return model_.nodes[nodes.back() - model_.nodes.data()] = std::move(fused);
 }
 
 }  // namespace wgk::graph

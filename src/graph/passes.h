@@ -12,6 +12,16 @@ void prune(Model& model);
 /// the same numbers in both, are for the caller to make into constants.
 Model split_off_constant_nodes(Model& model);
 
+/// Moves a constant factor or bias for each channel into the weights of the call before it.
+void fold_scales(Model& model);
+
+/// Makes one call of those that differ only in their constant weights, as Q, K and V do.
+void merge_siblings(Model& model);
+
+/// A Concat that adds a part to an earlier one's reads that one's result, and so may share its
+/// buffer.
+void nest_concats(Model& model);
+
 /// Replaces the nodes that a package's rule names by one call of it.
 void fuse_patterns(Model& model, Catalog& catalog);
 
@@ -36,10 +46,11 @@ class Rewriter {
 
   /// Null for an input or a constant.
   Node* producer_of(ValueId value) const;
+  int readers_of(ValueId value) const { return readers_[value]; }
   /// Whether nothing but these nodes reads what `producer` gives.
   bool only_readers(const Node& producer, std::span<const Node* const> nodes) const;
   /// The last of `nodes` becomes `fused`, with all of them as its parts.
-  void replace(std::vector<const Node*> nodes, Node fused);
+  Node& replace(std::vector<const Node*> nodes, Node fused);
 
  private:
   void count(const Node& node, int change);

@@ -11,8 +11,10 @@ namespace {
 constexpr size_t kNodesPerThread = 8;  // Fewer do not repay starting it.
 constexpr size_t kMostThreads = 8;
 
-/// A chain's request also depends on where its operands lie.
-bool is_call(const Node& node) { return node.call && node.op != kChainOp; }
+/// Whether the sizes of its inputs are all that its request is likely to depend on.
+bool is_call(const Node& node) {
+  return node.call && node.op != kChainOp && node.host_inputs.empty() && !node.reshape;
+}
 
 std::string key_of(const Op& op, const plan::Request& request) {
   std::string key;
@@ -24,6 +26,10 @@ std::string key_of(const Op& op, const plan::Request& request) {
     add_to_key(key, tensor && tensor->dtype ? static_cast<int>(*tensor->dtype) : -1);
     runtime::add_shape(key, tensor && tensor->shape ? *tensor->shape : Shape{kAnySize});
     for (const bool varies : request.varies[port]) key += varies ? 'v' : 'f';
+    if (!tensor || !tensor->view) continue;
+    runtime::add_shape(key, tensor->view->steps);
+    add_to_key(key, tensor->view->offset);
+    add_to_key(key, tensor->view->capacity);
   }
   for (const Values* values : {&request.attributes, &request.args, &request.tunables}) {
     runtime::add_values(key, *values);
@@ -48,7 +54,8 @@ plan::Request request_for_run(const Model& model, const Node& call,
     request.varies[port] = varying_axes(model, call.inputs[port]);
   }
   for (size_t i = 0; i < call.outputs.size(); ++i) {
-    request.varies[call.call->output_ports[i]] = varying_axes(model, call.outputs[i]);
+    const ValueId own = call.reshape ? call.reshape->inputs[0] : call.outputs[i];
+    request.varies[call.call->output_ports[i]] = varying_axes(model, own);
     request.tensors[call.call->output_ports[i]]->constant = false;
   }
   return request;
@@ -104,6 +111,13 @@ void Planning::foresee_outputs(const Node& call) {
   } catch (const Error&) {
     return;  // The scheduler will meet it, with the node's name.
   }
+}
+
+const Shape& Planning::shape_of(const Op& op, const plan::Request& request, size_t port) {
+  std::string key = key_of(op, request);
+  add_to_key(key, port);
+  if (const auto known = shapes_.find(key); known != shapes_.end()) return known->second;
+  return shapes_[key] = op.state().planner().tensors(request)[port].value().shape;
 }
 
 Planning::PreparedRef Planning::prepare(const Op& op, const plan::Request& request, bool optional) {

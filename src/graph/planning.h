@@ -29,6 +29,8 @@ class Planning {
 
   /// The value has this shape in the run.
   void learn(ValueId value, const Shape& shape);
+  /// Of an output, at a small part of a plan's cost.
+  const Shape& shape_of(const Op& op, const plan::Request& request, size_t port);
   /// With `optional`, null where a guard refuses the request.
   PreparedRef prepare(const Op& op, const plan::Request& request, bool optional);
   /// All that `prepare` has given.
@@ -47,6 +49,7 @@ class Planning {
   const Model& model_;
   const Schedule::Plans& earlier_;
   Schedule::Plans given_;
+  std::unordered_map<std::string, Shape> shapes_;
 
   std::mutex mutex_;  // For the members below. Only the scheduler changes sizes_ and known_.
   std::condition_variable changed_;

@@ -15,6 +15,7 @@ void prune(Model& model) {
     });
     if (!needed) continue;
     for (const ValueId input : present(node.inputs)) wanted[input] = true;
+    for (const auto& input : node.host_inputs) wanted[input.value] = true;
     for (const ValueId captured : node.captures) wanted[captured] = true;
     kept.push_back(std::move(node));
   }

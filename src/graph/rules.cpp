@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "base/fail.h"
+#include "package/lower.h"
 
 namespace wgk::graph {
 namespace {
@@ -18,20 +19,28 @@ std::vector<std::string> names_in(std::string list) {
 }
 
 NodePattern read_pattern(const Json& json) {
-  const std::string& text = json.string();
+  const std::string& whole = json.string();
+  const size_t mark = whole.find('?');
+  const std::string text = whole.substr(0, mark);
   const size_t equals = text.find(" = ");
   const size_t open = text.find('(');
   // A space after the op, or one that is not ASCII's, would make a name that nothing matches.
   const bool is_ascii = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
   if (equals == 0 || equals >= open || open == std::string::npos || !text.ends_with(')') ||
       text.find(' ', equals + 3) < open || !is_ascii) {
-    json.fail(fmt::format("a node is written like \"y = Conv(x, w)\", got {}", json_quote(text)));
+    json.fail(fmt::format("a node is written like \"y = Conv(x, w)\", got {}", json_quote(whole)));
   }
   const std::string op = text.substr(equals + 3, open - equals - 3);
   NodePattern pattern{op.find('.') == std::string::npos ? "ai.onnx." + op : op,
                       names_in(text.substr(open + 1, text.size() - open - 2)),
                       names_in(text.substr(0, equals))};
   if (pattern.outputs.empty()) json.fail("a node needs an output");
+  if (mark == std::string::npos) return pattern;
+  const bool names_one = mark + 1 < whole.size() || pattern.inputs.empty();
+  pattern.otherwise = names_one ? whole.substr(mark + 1) : pattern.inputs[0];
+  if (std::ranges::count(pattern.inputs, *pattern.otherwise) == 0) {
+    json.fail("what follows the \"?\" must be one of the node's inputs");
+  }
   return pattern;
 }
 
@@ -60,7 +69,9 @@ void check_names(const package::Formula& formula, const Names& visible) {
   }
   if (const lang::Expression* expression = formula.expression()) {
     // Those that a manifest has beyond the built-in ones need a device.
-    for (const std::string& name : expression->foreign_functions()) refuse("function", name);
+    for (const std::string& name : expression->foreign_functions()) {
+      if (name != kSameSizes || !is_among(visible, "values")) refuse("function", name);
+    }
   }
   for (const package::Formula& part : formula.parts()) check_names(part, visible);
 }
@@ -70,15 +81,29 @@ class RulesReader {
   explicit RulesReader(const package::Manifest* manifest) : manifest_(manifest) {}
 
   Rules read(const Json& json) {
-    json.allow_keys(kRulesFile, {"$schema", "version", "opsets", "ignores", "dtypes", "commutes",
-                                 "epilogue", "flops", "replaces"});
+    json.allow_keys(kRulesFile,
+                    {"$schema", "version", "opsets", "inputs", "outputs", "ignores", "dtypes",
+                     "commutes", "epilogue", "views", "channels", "flops", "replaces"});
     Rules rules{.opsets = read_opsets(json),
                 .dtypes = read_formulas(json, "dtypes", {"attrs"}),
-                .commutes = json.boolean_or("commutes", false)};
+                .commutes = json.boolean_or("commutes", false),
+                .views = read_formulas(json, "views",
+                                       {"attrs", "shape", "strides", "offset", "alignment"})};
+    if (const Json* names = json.find("inputs")) rules.inputs = names->strings();
+    if (const Json* names = json.find("outputs")) rules.outputs = names->strings();
+    if (const Json* channels = json.find("channels")) rules.channels = read_channels(*channels);
     if (const Json* names = json.find("ignores")) rules.ignored_attributes = names->strings();
     if (const Json* operands = json.find("epilogue")) rules.epilogue = operands->strings();
     if (const Json* flops = json.find("flops")) {
       rules.flops = read_formula(*flops, {"shapes", "attrs"});
+    }
+    for (const Json& name : json.items_of("inputs")) {
+      if (manifest_ != nullptr && !takes_value(*manifest_, name.string()))
+        check_input(name, name.string());
+    }
+    for (const Json& name : json.items_of("outputs")) check_output(name, name.string());
+    for (const Json& view : json.members_of("views")) {
+      if (manifest_ != nullptr && !manifest_->find_port(view.key())) check_input(view, view.key());
     }
     for (const Json& output : json.members_of("dtypes")) check_output(output, output.key());
     for (const Json& operand : json.items_of("epilogue")) check_input(operand, operand.string());
@@ -87,6 +112,13 @@ class RulesReader {
   }
 
  private:
+  Channels read_channels(const Json& json) {
+    json.allow_keys("\"channels\"", {"axis", "weights", "along", "bias"});
+    for (const char* port : {"weights", "bias"}) check_input(json.at(port), json.at(port).string());
+    return {json.at("axis").integer(), json.at("weights").string(),
+            read_formula(json.at("along"), {"attrs", "rank"}), json.at("bias").string()};
+  }
+
   Rule read_rule(const Json& json) {
     json.allow_keys("a rule", {"nodes", "opsets", "derive", "when", "attrsOf", "attrs", "tensors"});
     Rule rule{.nodes = read_nodes(json.at("nodes")),
@@ -123,6 +155,7 @@ class RulesReader {
       }
       read_later.insert(read_later.end(), node.inputs.begin(), node.inputs.end());
     }
+    if (nodes.back().otherwise) items.back().fail("the last node cannot be optional");
     for (const std::string& output : nodes.back().outputs) check_output(items.back(), output);
     return nodes;
   }
@@ -170,15 +203,32 @@ class RulesReader {
 
 }  // namespace
 
+std::optional<Json> Rules::document(const package::Source& source) {
+  if (!source.read(kRulesFile)) return std::nullopt;
+  const auto parse = [&](const std::string& path) {
+    const auto own = source.read(path);
+    const auto text = own ? own : package::common_part(path);
+    if (!text) fail<PackageError>("there is no file {}", json_quote(path));
+    return Json::parse(*text, own ? source.label(path) : path, 1 << 16);
+  };
+  package::Allowance allowance;
+  return package::resolve_includes(parse(kRulesFile), parse, allowance);
+}
+
 Rules Rules::read(const package::Source& source, const package::Manifest* manifest) {
-  const auto text = source.read(kRulesFile);
-  if (!text) return {};
-  const Json json = Json::parse(*text, source.label(kRulesFile), 1 << 16);
+  const std::optional<Json> found = document(source);
+  if (!found) return {};
+  const Json& json = *found;
   if (const Json& version = json.at("version"); version.integer() > kRulesVersion) {
     version.fail(fmt::format("this file has version {}; wgk reads up to {}", version.integer(),
                              kRulesVersion));
   }
   return RulesReader(manifest).read(json);
+}
+
+bool takes_value(const package::Manifest& manifest, const std::string& name) {
+  return std::ranges::count(manifest.attributes, name, &package::Attribute::name) > 0 ||
+         std::ranges::count(manifest.args, name, &package::Arg::name) > 0;
 }
 
 Value to_attribute(const lang::Value& value) {

@@ -15,6 +15,8 @@ inline constexpr const char* kRulesFile = "graph.json";
 
 /// The objects that a rule's expressions see, each with members by the names in its nodes.
 inline constexpr std::array kRuleObjects{"attrs", "present", "shapes", "ranks", "varies", "values"};
+/// The one function that they have beyond the built-in ones.
+inline constexpr const char* kSameSizes = "sameSizes";
 
 struct OpsetRange {
   int first = 1;
@@ -28,6 +30,8 @@ struct NodePattern {
   std::string op;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  /// Set if the node may be missing: the input for which its output then stands.
+  std::optional<std::string> otherwise;
 };
 
 using Formulas = std::vector<Named<package::Formula>>;
@@ -43,17 +47,33 @@ struct Rule {
   Formulas tensors;           ///< Numbers that become inputs of one element.
 };
 
+/// Each channel of a call's result is linear in a slice of its weights, and has a bias.
+struct Channels {
+  int64_t axis = 0;  ///< Of the result.
+  std::string weights;
+  package::Formula along;  ///< The axis of the weights, or none where all this does not hold.
+  std::string bias;
+};
+
 struct Rules {
   /// Empty rules if the package has no such file. Throws PackageError with the file and line.
   /// With a manifest, the file may name only its ports and attributes.
   static Rules read(const package::Source& source, const package::Manifest* manifest = nullptr);
 
+  /// The file, with what it includes. Nothing if there is none.
+  static std::optional<Json> document(const package::Source& source);
+
   std::optional<OpsetRange> opsets;  ///< In which the op of the package's own id means the same.
+  /// The ports, attributes and args for that op's operands, if they are not the ports in order.
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
   std::vector<std::string> ignored_attributes;
   Formulas dtypes;  ///< Of outputs that the manifest leaves open, as ONNX's numbers.
   bool commutes = false;
   /// The inputs that a chain may use as operands, if the package takes one as its epilogue.
   std::optional<std::vector<std::string>> epilogue;
+  Formulas views;  ///< By port, the condition under which it may be strided.
+  std::optional<Channels> channels;
   std::optional<package::Formula> flops;
   std::vector<Rule> replaces;
 };
@@ -76,6 +96,9 @@ class RuleScope : public lang::Scope {
   lang::Budget budget_;
   std::vector<Named<lang::Value>> variables_;
 };
+
+/// Whether the package has an attribute or an arg of this name.
+bool takes_value(const package::Manifest& manifest, const std::string& name);
 
 /// The result of an expression, as an attribute.
 Value to_attribute(const lang::Value& value);

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "graph/catalog.h"
-#include "graph/views.h"
+#include "graph/layouts.h"
 #include "graph/weights.h"
 
 namespace wgk::graph {
@@ -91,6 +91,7 @@ struct Program {
   Model model;
   Weights weights;
   std::function<std::shared_ptr<const Op>()> chain;  ///< Loads wgk.Chain.
+  std::vector<Wish> wishes;
 };
 
 /// The structural op of a recording that gives zeros, in the shape of its output's facts.

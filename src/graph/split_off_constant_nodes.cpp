@@ -10,7 +10,7 @@ Model split_off_constant_nodes(Model& model) {
   std::vector<Node> rest;
   for (Node& node : model.nodes) {
     // An expanded constant is better left a view than spelled out.
-    const bool folds = node.op != "ai.onnx.Expand" &&
+    const bool folds = node.op != "ai.onnx.Expand" && node.host_inputs.empty() &&
                        std::ranges::all_of(present(node.inputs), [&](ValueId input) {
                          return computed[input] || model.values[input].constant;
                        });

@@ -22,6 +22,16 @@ bool StepWriter::is_whole(const Location& location) const {
                                          element_count(schedule_.buffers[location.buffer].shape);
 }
 
+bool StepWriter::has_all(const Location& location) const {
+  const View& view = location.view;
+  uint64_t different = 1;
+  for (size_t axis = 0; axis < view.shape.size(); ++axis) {
+    different *=
+        view.strides[axis] != 0 ? view.shape[axis] : std::min<int64_t>(view.shape[axis], 1);
+  }
+  return different == element_count(schedule_.buffers[location.buffer].shape);
+}
+
 BufferId StepWriter::in_form(BufferId id, Form form) {
   if (buffer(id).form == form) return id;
   const auto [entry, is_new] = conversions_.try_emplace({id, form});
@@ -43,7 +53,7 @@ void StepWriter::call(std::shared_ptr<const Op> op,
   for (size_t i = 0; i < plan.resources.size(); ++i) {
     if (i >= given.size()) ports.push_back(kNoBuffer);
     if (!plan.resources[i] || !plan.resource(i).bound) continue;
-    const auto& [dtype, form, shape] = plan.resource(i).layout;
+    const auto& [dtype, form, shape, capacity] = plan.resource(i).layout;
     if (i >= given.size() && !plan.resource(i).constant) {
       ports[i] = temporary(kAbsent, dtype, form, shape).buffer;
     } else if (i < given.size() && ports[i] != kNoBuffer) {
@@ -51,26 +61,37 @@ void StepWriter::call(std::shared_ptr<const Op> op,
     }
   }
   for (const plan::ContentCheck& rule : plan.checks) {
-    const BufferId id = given[rule.port];
-    const bool whole = id != kNoBuffer && element_count(buffer(id).shape) ==
-                                              element_count(plan.resource(rule.port).layout.shape);
-    if (whole && !written_[id]) schedule_.checks.push_back({schedule_.steps.size(), &rule, id});
+    BufferId id = given[rule.port];
+    if (id == kNoBuffer) continue;
+    const Shape& shape = plan.resource(rule.port).layout.shape;
+    const auto& strides = prepared->request().tensors[rule.port]->view;
+    const bool any_order = !rule.first && !rule.last && !rule.increasing && rule.columns == 1;
+    const Location read{
+        id, strides ? View{shape, strides->steps, strides->offset} : View::dense(shape)};
+    if (!has_all(read) || (strides && !any_order)) continue;
+    if (any_order && originals_.contains(id)) id = originals_[id];
+    if (!written_[id]) schedule_.checks.push_back({schedule_.steps.size(), &rule, id});
   }
   for (size_t i = 0; i < given.size(); ++i) {
     if (given[i] == kNoBuffer || !(plan.resource(i).written || !op->manifest().ports[i].is_input)) {
       continue;
     }
     written_[given[i]] = true;
+    originals_.erase(given[i]);
     std::erase_if(conversions_, [&](const auto& entry) { return entry.first.first == given[i]; });
   }
   schedule_.steps.push_back(
       {Step::Kind::Call, std::move(ports), 0, nodes_, std::move(op), std::move(prepared)});
 }
 
-void StepWriter::chain(Values attributes, const std::vector<Location>& operands,
+void StepWriter::chain(Values attributes, std::vector<Location> operands,
                        const Location& destination) {
   const Shape& shape = destination.view.shape;
   if (element_count(shape) == 0) return clear(destination.buffer, 0);
+  for (Location& operand : operands) {
+    // One dispatch cannot both read and write a buffer.
+    if (operand.buffer == destination.buffer) operand = copy(operand, Form::Plain);
+  }
   const std::shared_ptr<const Op> op = program_.chain();
   const package::Manifest& manifest = op->manifest();
   plan::Request request{.attributes = std::move(attributes)};
@@ -110,11 +131,11 @@ Location StepWriter::copy(const Location& from, Form form) {
   Location to = temporary(from.value, dtype, dense ? form : Form::Plain, from.view.shape);
   if (dense) {
     copy(from.buffer, to.buffer, element_count(from.view.shape));
-    return to;
+  } else {
+    chain({{"chain", Value(Value::List())}}, {from}, to);
   }
-  chain({{"chain", Value(Value::List())}}, {from}, to);
-  if (form == Form::Plain) return to;
-  return copy(to, form);
+  if (has_all(from)) originals_[to.buffer] = from.buffer;
+  return dense || form == Form::Plain ? to : copy(to, form);
 }
 
 void StepWriter::copy(BufferId from, BufferId to, uint64_t count) {

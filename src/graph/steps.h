@@ -33,7 +33,7 @@ class StepWriter {
 
   /// Runs a chain, given as its attributes, over operands that broadcast to the destination's
   /// shape. That may be a part of its buffer.
-  void chain(Values attributes, const std::vector<Location>& operands, const Location& destination);
+  void chain(Values attributes, std::vector<Location> operands, const Location& destination);
 
   /// A dense copy in a new buffer.
   Location copy(const Location& from, Form form);
@@ -41,6 +41,8 @@ class StepWriter {
   void clear(BufferId buffer, uint64_t count);
 
  private:
+  /// Whether it has each element of its buffer, in any order and however often.
+  bool has_all(const Location& location) const;
   /// Converted at most once between two writes.
   BufferId in_form(BufferId id, Form form);
 
@@ -49,7 +51,8 @@ class StepWriter {
   Schedule schedule_;
   std::vector<std::string> nodes_;
   std::map<std::pair<BufferId, Form>, BufferId> conversions_;
-  std::vector<bool> written_;  // By buffer.
+  std::map<BufferId, BufferId> originals_;  // Of copies that have all of their elements.
+  std::vector<bool> written_;               // By buffer.
 };
 
 }  // namespace wgk::graph

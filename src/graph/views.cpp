@@ -123,17 +123,11 @@ Shape dropout(const Application& node) {
 }
 
 std::vector<View> transpose(const Application& node, View source) {
-  const size_t rank = source.shape.size();
-  std::vector<int64_t> reversed(rank);
-  std::iota(reversed.rbegin(), reversed.rend(), 0);
-  const std::vector<int64_t> order = node.fixed_list(SIZE_MAX, "perm").value_or(reversed);
-  if (axis_set(order, rank).size() != rank) {
-    fail<RequestError>("perm {} does not fit {}", shape_text(order), sizes_text(source.shape));
-  }
+  const std::vector<int64_t> order = order_of(node, source.shape.size());
   View view = source;
-  for (size_t axis = 0; axis < rank; ++axis) {
-    view.shape[axis] = source.shape[axis_in(order[axis], rank)];
-    view.strides[axis] = source.strides[axis_in(order[axis], rank)];
+  for (size_t axis = 0; axis < order.size(); ++axis) {
+    view.shape[axis] = source.shape[order[axis]];
+    view.strides[axis] = source.strides[order[axis]];
   }
   return {view};
 }
@@ -177,6 +171,19 @@ std::vector<View> slice(const Application& node, View view) {
                  std::get<int64_t>(steps[i]));
     }
   }
+  return {view};
+}
+
+std::vector<View> select(const Application& node, View view) {
+  const auto axis = static_cast<ptrdiff_t>(axis_in(node.integer("axis", 0), view.shape.size()));
+  const Element index = required_list(node, 1, "indices").at(0);
+  if (view.shape[axis] >= 0 && !std::holds_alternative<Symbol>(index)) {
+    view.offset += static_cast<int64_t>(axis_in(std::get<int64_t>(index), view.shape[axis])) *
+                   view.strides[axis];
+  }
+  const size_t kept = node.input(1).shape.size();
+  view.shape.insert(view.shape.erase(view.shape.begin() + axis), kept, 1);
+  view.strides.insert(view.strides.erase(view.strides.begin() + axis), kept, 0);
   return {view};
 }
 
@@ -259,6 +266,26 @@ std::optional<View> View::reshaped(const Shape& wanted) const {
   return view;
 }
 
+std::optional<View> View::with_runs_in_order(const Shape& merged,
+                                             const std::vector<int64_t>& order) const {
+  std::vector<size_t> starts{0};
+  for (const int64_t size : merged) {
+    size_t end = starts.back();
+    int64_t run = 1;
+    while (run < size) run *= shape[end++];
+    if (run != size) return std::nullopt;
+    starts.push_back(end);
+  }
+  View view{.offset = offset};
+  for (const int64_t run : order) {
+    for (size_t axis = starts[run]; axis < starts[run + 1]; ++axis) {
+      view.shape.push_back(shape[axis]);
+      view.strides.push_back(strides[axis]);
+    }
+  }
+  return view;
+}
+
 int64_t View::place_of(int64_t index) const {
   int64_t place = offset;
   for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) {
@@ -277,14 +304,31 @@ Value view_attribute(const View& view, size_t rank) {
 
 const ViewOp* find_view_op(std::string_view op_id) {
   static const std::map<std::string_view, ViewOp> ops{
-      {"Dropout", {dropout}},           {"Flatten", {flatten}},
-      {"Identity", {identity}},         {"Reshape", {reshape}},
-      {"Squeeze", {squeeze}},           {"Unsqueeze", {unsqueeze}},
-      {"Expand", {.restride = expand}}, {"Slice", {.restride = slice}},
-      {"Split", {.restride = split}},   {"Transpose", {.restride = transpose}},
+      {"Dropout", {dropout}},
+      {"Flatten", {flatten}},
+      {"Identity", {identity}},
+      {"Reshape", {reshape}},
+      {"Squeeze", {squeeze}},
+      {"Unsqueeze", {unsqueeze}},
+      {"Expand", {.restride = expand}},
+      {"Slice", {.restride = slice}},
+      {kSelectOp, {.restride = select}},
+      {"Split", {.restride = split}},
+      {"Transpose", {.restride = transpose}},
   };
   const auto found = ops.find(onnx_name(op_id));
   return found != ops.end() ? &found->second : nullptr;
+}
+
+std::vector<int64_t> order_of(const Application& transpose, size_t rank) {
+  std::vector<int64_t> reversed(rank);
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  std::vector<int64_t> order = transpose.fixed_list(SIZE_MAX, "perm").value_or(reversed);
+  if (axis_set(order, rank).size() != rank) {
+    fail<RequestError>("perm {} does not fit a tensor of rank {}", shape_text(order), rank);
+  }
+  for (int64_t& axis : order) axis = static_cast<int64_t>(axis_in(axis, rank));
+  return order;
 }
 
 std::pair<Shape, size_t> joined_shape(const Application& concat) {

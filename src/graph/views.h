@@ -16,6 +16,9 @@ struct View {
   bool is_dense() const;
   /// The same elements in the same order under another shape, if strides can say that.
   std::optional<View> reshaped(const Shape& wanted) const;
+  /// Where the axes of `merged` are runs of this view's: the view with those runs put in `order`.
+  std::optional<View> with_runs_in_order(const Shape& merged,
+                                         const std::vector<int64_t>& order) const;
   /// Where the element with this row-major index is.
   int64_t place_of(int64_t index) const;
 
@@ -35,8 +38,14 @@ struct ViewOp {
   std::vector<View> (*restride)(const Application&, View source) = nullptr;
 };
 
+/// What a Gather of one index that the host knows becomes.
+inline constexpr const char* kSelectOp = "select";
+
 /// Null for any other op.
 const ViewOp* find_view_op(std::string_view op_id);
+
+/// The axis of a Transpose's input that each of its output's is.
+std::vector<int64_t> order_of(const Application& transpose, size_t rank);
 
 /// The shape of a Concat's result, and the axis along which it joins.
 std::pair<Shape, size_t> joined_shape(const Application& concat);

@@ -16,17 +16,15 @@ Weight::Weight(const std::shared_ptr<runtime::DeviceState>& device, const Facts&
 
 void Weight::copy_if_borrowed() {
   constexpr size_t kWorthFreeing = 16 << 10;
-  const std::span<const std::byte> bytes = source_->bytes;
-  if (!source_->while_readable && bytes.size() >= kWorthFreeing) {
-    copy_ = Constant::of({bytes.begin(), bytes.end()});
-  }
+  if (!source_->borrowed || source_->size < kWorthFreeing) return;
+  source_->read([&](auto bytes) { copy_ = Constant::of({bytes.begin(), bytes.end()}); });
 }
 
 runtime::Storage& Weight::resident() {
   runtime::Storage& memory = storage();
   if (memory.lease) return memory;
   const Constant& source = was_uploaded_ && copy_ ? *copy_ : *source_;
-  if (was_uploaded_ && !source.while_readable) {
+  if (was_uploaded_ && source.borrowed) {
     throw RequestError("this run needs a weight in another layout, and its original is gone");
   }
   memory.lease = memory.device->gpu.allocate(memory.bytes(), gpu::Fit::Sole);
@@ -41,7 +39,7 @@ runtime::Storage& Weight::resident() {
 }
 
 void Weight::let_go(bool never_needed_again) {
-  if (kept_ || !(never_needed_again || copy_ || source_->while_readable)) return;
+  if (kept_ || !(never_needed_again || copy_ || !source_->borrowed)) return;
   storage().lease = nullptr;
   storage().converted.reset();
 }

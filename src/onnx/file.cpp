@@ -99,9 +99,9 @@ void File::check_unchanged() const {
 #endif
 
 std::shared_ptr<const graph::Constant> File::constant(std::string_view part) const {
-  const auto while_readable = [file = shared_from_this(), part](const std::function<void()>& use) {
+  const auto read = [file = shared_from_this(), part](const graph::Constant::Reader& use) {
     file->check_unchanged();
-    use();
+    use(std::as_bytes(std::span(part)));
 #ifndef _WIN32
     // The system maps pages in runs, so those of the neighbours go too.
     constexpr size_t kWorthACall = 64 << 10;
@@ -110,8 +110,7 @@ std::shared_ptr<const graph::Constant> File::constant(std::string_view part) con
     }
 #endif
   };
-  return std::make_shared<const graph::Constant>(
-      graph::Constant{std::as_bytes(std::span(part)), while_readable});
+  return std::make_shared<const graph::Constant>(graph::Constant{read, part.size()});
 }
 
 }  // namespace wgk::onnx

@@ -78,9 +78,9 @@ graph::ValueId TensorReader::add(const TensorProto& tensor, std::string name, gr
     const auto contents = tensor.is_external ? external(tensor, bytes)
                           : tensor.raw_data  ? file_->constant(*tensor.raw_data)
                                              : graph::Constant::of(listed_bytes(tensor, *dtype));
-    if (contents->bytes.size() != bytes) {
+    if (contents->size != bytes) {
       fail<RequestError>("{} {} takes {} bytes, and it has {}", to_string(*dtype),
-                         shape_text(tensor.dims), bytes, contents->bytes.size());
+                         shape_text(tensor.dims), bytes, contents->size);
     }
     return model.add_constant(name, *dtype, tensor.dims, contents);
   } catch (const RequestError& error) {

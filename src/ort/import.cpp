@@ -62,10 +62,10 @@ class Importer {
     if (!dtype) return model_.add_value(std::move(name), {.foreign = true});
     const std::span bytes(static_cast<const std::byte*>(tensor.GetTensorRawData()),
                           tensor.GetTensorSizeInBytes());
+    const graph::Constant lent{[bytes](const auto& use) { use(bytes); }, bytes.size(), true};
     return model_.add_constant(std::move(name), *dtype, type.GetShape(),
-                               borrowed
-                                   ? std::make_shared<const graph::Constant>(graph::Constant{bytes})
-                                   : graph::Constant::of({bytes.begin(), bytes.end()}));
+                               borrowed ? std::make_shared<const graph::Constant>(lent)
+                                        : graph::Constant::of({bytes.begin(), bytes.end()}));
   }
 
   ValueId value_of(const Ort::ConstValueInfo& value) {

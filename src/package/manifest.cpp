@@ -129,7 +129,8 @@ size_t Manifest::output(std::string_view port_name) const {
 }
 
 bool Manifest::has_tunable(std::string_view tunable) const {
-  if (tunable == "VARIES") return true;  // Any package may read it, and none declares it.
+  // Any package may read these, and none declares them.
+  if (tunable == "VARIES" || tunable == "VIEWS") return true;
   const auto in = [&](const lang::Object& defaults) {
     return std::ranges::find(defaults, tunable, &lang::Object::value_type::first) != defaults.end();
   };

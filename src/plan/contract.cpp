@@ -82,6 +82,11 @@ const DTypeNames& names_of(DType dtype) {
   return table.at(static_cast<size_t>(dtype));
 }
 
+const lang::Value* unsettled_named(const Request& request, const std::string& name) {
+  const auto found = std::ranges::find(request.unsettled, name, &lang::Object::value_type::first);
+  return found != request.unsettled.end() ? &found->second : nullptr;
+}
+
 }  // namespace
 
 Contract::Contract(const package::Manifest& manifest, const Builtins& device,
@@ -122,7 +127,9 @@ lang::Value Contract::attributes() const {
   refuse_unknown(request_.attributes, manifest_.attributes, "attribute");
   lang::Object values;
   for (const package::Attribute& attribute : manifest_.attributes) {
-    if (const Value* given = value_named(request_.attributes, attribute.name)) {
+    if (const lang::Value* symbolic = unsettled_named(request_, attribute.name)) {
+      values.emplace_back(attribute.name, *symbolic);
+    } else if (const Value* given = value_named(request_.attributes, attribute.name)) {
       if (attribute.allowed && !is_allowed(*given, *attribute.allowed)) {
         fail<RequestError>("{} must be one of {}, got {}", attribute.name,
                            list_text(*attribute.allowed, std::mem_fn(&Json::dump_line)),
@@ -145,7 +152,9 @@ lang::Value Contract::args() const {
   for (const package::Arg& arg : manifest_.args) {
     const Value* given = value_named(request_.args, arg.name);
     if (given == nullptr) {
-      if (arg.required) fail<RequestError>("the arg {} is required", arg.name);
+      const bool symbolic = unsettled_named(request_, arg.name) != nullptr;
+      if (symbolic) values.emplace_back(arg.name, lang::Value::symbol());
+      if (arg.required && !symbolic) fail<RequestError>("the arg {} is required", arg.name);
       continue;
     }
     const lang::Value& value = values.emplace_back(arg.name, lang::Value::from(*given)).second;
@@ -164,11 +173,14 @@ lang::Value Contract::tunables(const lang::Object& variant_defaults) const {
   // Facts about the tensors travel as tunables, which other runtimes simply leave undefined.
   lang::Object constant;
   lang::Object shared;
+  lang::Object views;
   for (size_t i = 0; i < manifest_.ports.size(); ++i) {
     const auto& tensor = request_.tensors[i];
     const std::string& name = manifest_.ports[i].name;
     if (tensor && tensor->constant) constant.emplace_back(name, lang::Value::boolean(true));
     if (tensor && tensor->shared) shared.emplace_back(name, lang::Value::boolean(true));
+    if (tensor && tensor->view)
+      views.emplace_back(name, lang::Value::object(members_of(*tensor->view)));
   }
   lang::Object varying;
   for (size_t i = 0; i < request_.varies.size(); ++i) {
@@ -177,6 +189,7 @@ lang::Value Contract::tunables(const lang::Object& variant_defaults) const {
     if (!axes.empty()) varying.emplace_back(manifest_.ports[i].name, lang::Value::list(axes));
   }
   if (!varying.empty()) put(values, "VARIES", lang::Value::object(std::move(varying)));
+  if (!views.empty()) put(values, "VIEWS", lang::Value::object(std::move(views)));
   for (const auto& member : values) scope_.budget().spend_on_member(member.first);
   put(values, "CONSTANT", lang::Value::object(std::move(constant)));
   put(values, "SHARED", lang::Value::object(std::move(shared)));
@@ -216,7 +229,8 @@ TensorLayout Contract::typed(size_t index, DType dtype) {
                          to_string(dtype));
     }
   }
-  return {dtype, port.form_for(dtype), {}};
+  const auto& given = request_.tensors[index];
+  return {dtype, port.form_for(dtype), {}, given && given->view ? given->view->capacity : 0};
 }
 
 void Contract::settle_inputs() {
@@ -327,8 +341,11 @@ void Contract::check_guards(bool skip_errors) const {
 }
 
 std::vector<ContentCheck> Contract::content_checks() const {
-  const auto number = [&](const std::optional<package::Formula>& formula) {
-    return formula ? std::optional(formula->evaluate(scope_).as_number()) : std::nullopt;
+  const auto number = [&](const std::optional<package::Formula>& formula, size_t column = 0) {
+    if (!formula) return std::optional<double>();
+    const lang::Value value = formula->evaluate(scope_);
+    const bool listed = value.is_list() && column < value.as_list().size();
+    return std::optional((listed ? value.as_list()[column] : value).as_number());
   };
   std::vector<ContentCheck> checks;
   for (size_t i = 0; i < tensors_.size(); ++i) {
@@ -336,8 +353,13 @@ std::vector<ContentCheck> Contract::content_checks() const {
     const auto& tensor = tensors_[i];
     if (!tensor || !port.is_input) continue;
     if (const auto& rules = port.contents) {
-      checks.push_back({i, number(rules->min), number(rules->below), number(rules->first),
-                        number(rules->last), rules->increasing, rules->meaning});
+      const lang::Value bounds = rules->below ? rules->below->evaluate(scope_) : lang::Value();
+      const size_t columns = bounds.is_list() ? bounds.as_list().size() : 1;
+      for (size_t column = 0; column < columns; ++column) {
+        checks.push_back({i, number(rules->min, column), number(rules->below, column),
+                          number(rules->first), number(rules->last), rules->increasing,
+                          rules->meaning, column, columns});
+      }
     }
     if (!port.saturating && (tensor->form == Form::Int32 || tensor->form == Form::Uint32)) {
       const double least = tensor->form == Form::Int32 ? -0x1p31 : 0;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "base/fail.h"
 #include "plan/plan.h"
@@ -36,6 +37,19 @@ lang::Value shape_value(const Shape& shape) {
                              : lang::Value::integer(static_cast<double>(size)));
   }
   return lang::Value::list(std::move(sizes));
+}
+
+lang::Object members_of(const Strides& view) {
+  const auto number = [](int64_t n) { return lang::Value::integer(static_cast<double>(n)); };
+  int64_t alignment = std::gcd(view.offset, int64_t{8});
+  lang::List steps;
+  for (const int64_t step : view.steps) {
+    steps.push_back(number(step));
+    if (step != 1) alignment = std::gcd(alignment, step);
+  }
+  return {{"offset", number(view.offset)},
+          {"strides", lang::Value::list(std::move(steps))},
+          {"alignment", number(alignment)}};
 }
 
 std::optional<uint32_t> scalar_bits(const lang::Value& value, package::ScalarKind kind) {

@@ -16,6 +16,10 @@ std::optional<int64_t> whole_number(const lang::Value& value, double least, doub
 Shape to_shape(const lang::Value& value, std::string_view what);
 lang::Value shape_value(const Shape& shape);
 
+struct Strides;
+/// What expressions see of a view: its offset, strides and alignment.
+lang::Object members_of(const Strides& view);
+
 /// The bits of a u32, i32 or f32, if the value is a number that fits one. NaN does not.
 std::optional<uint32_t> scalar_bits(const lang::Value& value, package::ScalarKind kind);
 

@@ -15,12 +15,20 @@ namespace wgk::plan {
 /// In the shapes of an outline, a size that is not known. Each number below it names such a size.
 inline constexpr int64_t kAnySize = -1;
 
+/// Where the elements of a tensor that is not dense lie in its buffer.
+struct Strides {
+  int64_t offset = 0;
+  std::vector<int64_t> steps;
+  uint64_t capacity = 0;  ///< The elements of the buffer.
+};
+
 /// One tensor of a call. An input has a dtype and a shape; an output may leave them open.
 struct TensorRequest {
   std::optional<DType> dtype;
   std::optional<Shape> shape;
   bool constant = false;  ///< An input whose contents never change.
   bool shared = false;    ///< An output that is the same tensor as its `mayShare` input.
+  std::optional<Strides> view;
 };
 
 struct Request {
@@ -31,14 +39,18 @@ struct Request {
   std::string variant;  ///< Forces this one, which must be eligible.
   /// By port and axis, the sizes that will differ in later calls. Empty where none will.
   std::vector<std::vector<bool>> varies;
+  lang::Object unsettled;  ///< In an outline: the attributes and args that hold symbols.
 };
 
 struct TensorLayout {
   DType dtype = DType::Float32;
   Form form = Form::Plain;
   Shape shape;
+  uint64_t capacity = 0;  ///< Of a view: the elements of its buffer, all of which is bound.
 
-  uint64_t bytes() const { return element_count(shape) * gpu_bytes(dtype, form); }
+  uint64_t bytes() const {
+    return (capacity > 0 ? capacity : element_count(shape)) * gpu_bytes(dtype, form);
+  }
 };
 
 /// What follows from a request whose sizes need not be known.
@@ -74,6 +86,8 @@ struct ContentCheck {
   std::optional<double> min, below, first, last;
   bool increasing = false;
   std::string_view meaning;
+  size_t column = 0;   ///< It holds for every element whose index leaves this rest...
+  size_t columns = 1;  ///< ...when divided by this.
 };
 
 struct Resource {

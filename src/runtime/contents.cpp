@@ -13,17 +13,18 @@ namespace {
 /// need it, it is read back.
 constexpr uint64_t kSummedOnUpload = 1 << 20;
 
-ContentSummary summarise(DType dtype, std::span<const std::byte> bytes) {
+ContentSummary summarise(DType dtype, std::span<const std::byte> bytes, size_t column = 0,
+                         size_t columns = 1) {
   ContentSummary summary;
   with_host_type(dtype, [&]<class T>(T element) {
     if constexpr (std::is_integral_v<T>) {
-      for (uint64_t i = 0; i < bytes.size() / sizeof(T); ++i) {
+      for (uint64_t i = column; i < bytes.size() / sizeof(T); i += columns) {
         std::memcpy(&element, &bytes[i * sizeof(T)], sizeof(T));
         const ContentSummary::Element here{i, element};
-        if (i == 0) summary.smallest = summary.largest = summary.first = here;
+        if (i == column) summary.smallest = summary.largest = summary.first = here;
         if (here.value < summary.smallest.value) summary.smallest = here;
         if (here.value > summary.largest.value) summary.largest = here;
-        if (i > 0 && here.value <= summary.last.value && !summary.first_not_rising) {
+        if (i > column && here.value <= summary.last.value && !summary.first_not_rising) {
           summary.first_not_rising = here;
           summary.before_not_rising = summary.last.value;
         }
@@ -47,12 +48,16 @@ void check_contents(const package::Manifest& manifest, const plan::ContentCheck&
                     Storage& storage) {
   const std::scoped_lock lock(storage.mutex);
   if (!storage.from_host || storage.host_access) return;
-  if (!storage.summary) {
+  if (!storage.summary || (check.columns > 1 && storage.summary->columns.size() != check.columns)) {
     std::vector<std::byte> bytes(storage.count * host_bytes(storage.dtype));
     download(storage, bytes);
     storage.summary = summarise(storage.dtype, bytes);
+    for (size_t column = 0; column < check.columns; ++column) {
+      storage.summary->columns.push_back(summarise(storage.dtype, bytes, column, check.columns));
+    }
   }
-  const ContentSummary& summary = *storage.summary;
+  const ContentSummary& summary =
+      check.columns > 1 ? storage.summary->columns[check.column] : *storage.summary;
   const auto refuse = [&](const ContentSummary::Element& element, std::string_view relation,
                           double bound) {
     fail<RequestError>("{}: {} {}: element {} is {}, and must be {}{}", manifest.name,

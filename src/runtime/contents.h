@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "wgk/dtype.h"
 
@@ -29,6 +30,7 @@ struct ContentSummary {
   Element smallest, largest, first, last;
   std::optional<Element> first_not_rising;
   int64_t before_not_rising = 0;
+  std::vector<ContentSummary> columns;  ///< Once a check has needed them.
 };
 
 /// Notes that `storage` now holds these host bytes.

@@ -30,10 +30,8 @@ class Build {
     add("manifest.json", manifest.dump());
     const Json& side_file = package.documents().side_file;
     if (!side_file.members().empty()) add(package::kSideFile, side_file.dump());
-    if (const auto text = package.source().read(graph::kRulesFile)) {
-      Json rules = Json::parse(*text, package.source().label(graph::kRulesFile));
-      rules.take("$schema");
-      add(graph::kRulesFile, rules.dump());
+    if (const auto rules = graph::Rules::document(package.source())) {
+      add(graph::kRulesFile, rules->dump());
     }
     for (const char* name : {"test.json", "bench.json"}) add_cases(name);
     add(kMetadataFile, metadata(release, std::move(variants)).dump());

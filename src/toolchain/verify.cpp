@@ -174,7 +174,8 @@ class Verifier {
     for (const auto& [scope, name] : members_read_by(node.string())) {
       if (manifest_.derives.positions.contains(lang::Name(scope))) continue;
       if (scope == "tunables") {
-        const bool is_supplied = name == "CONSTANT" || name == "SHARED" || name == "VARIES";
+        const bool is_supplied =
+            name == "CONSTANT" || name == "SHARED" || name == "VARIES" || name == "VIEWS";
         if (is_supplied || manifest_.has_tunable(name)) continue;
         warn(node.where(), fmt::format("tunables.{} is not declared, so it has no default", name));
       } else if (!may_have(scope, name)) {

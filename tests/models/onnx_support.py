@@ -13,7 +13,8 @@ def normal(*shape, dtype=np.float32):
 
 
 def model(text, opset=20, **constants):
-    header = f'<ir_version: 10, opset_import: ["" : {opset}, "com.microsoft" : 1]>\nmodel '
+    domains = f'"" : {opset}, "com.microsoft" : 1, "ai.onnx.ml" : 1'
+    header = f"<ir_version: 10, opset_import: [{domains}]>\nmodel "
     parsed = onnx.parser.parse_model(header + text)
     for name, value in constants.items():
         parsed.graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))

@@ -48,15 +48,14 @@ def test_it_describes_and_runs_a_file_or_bytes(tmp_path):
 def test_every_missing_op_is_named_at_once():
     serialized = model(
         """(float[n, 4] x, int64[n] i) => (float[n, 4] y) {
-            a = Sin(x) b = Relu(a) c = Softmax(b) d = Sin(c) e = Gather(d, i) y = Add(e, x) }"""
+            a = Det(x) b = Relu(a) c = ai.onnx.ml.Binarizer(b) d = Det(c) y = Gather(d, i) }"""
     )
     with pytest.raises(wgk.RequestError) as refusal:
         wgk.Model(serialized)
     assert str(refusal.value).splitlines() == [
         "wgk cannot run this model",
-        "  ai.onnx.Gather: no package has this op; wgk has it only for shapes (the node e)",
-        "  ai.onnx.Sin: no package has this op (the node a and 1 more)",
-        "  ai.onnx.Softmax: no package has this op (the node c)",
+        "  ai.onnx.Det: no package has this op (the node a and 1 more)",
+        "  ai.onnx.ml.Binarizer: no package has this op (the node c)",
         "Add packages for these ops (docs/graph-rules.md), "
         "or let ONNX Runtime run their nodes (docs/onnxruntime.md).",
     ]

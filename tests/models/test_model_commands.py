@@ -54,12 +54,6 @@ def test_tune_goes_through_the_fused_calls(wgk, path, tmp_path):
     assert "ai.onnx.Gemm on" in text and "of 1 cases got faster" in text
 
 
-def test_a_transformer_from_the_hub_is_refused_with_all_that_it_lacks(wgk, real_hub):
-    name = "Xenova/all-MiniLM-L6-v2/onnx/model.onnx"
-    with pytest.raises(RequestError) as refusal:
-        Model(name)
-    _, *reasons, advice = str(refusal.value).splitlines()
-    ops = [reason.split(":")[0].strip().removeprefix("ai.onnx.") for reason in reasons]
-    assert ops == ["Cast", "Gather", "MatMul", "Pow", "ReduceMean", "Softmax", "Sqrt"]
-    assert advice.startswith("Add packages for these ops")
-    assert str(refusal.value) in wgk("explain", name, ok=False).stderr
+def test_a_model_is_found_on_the_hub_by_its_name(wgk, real_hub):
+    shapes = [f"--shape={name}=1x8" for name in ("input_ids", "attention_mask", "token_type_ids")]
+    assert "Attention" in wgk("explain", "Xenova/all-MiniLM-L6-v2/onnx/model.onnx", *shapes).stdout

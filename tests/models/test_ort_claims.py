@@ -19,7 +19,7 @@ HEAVY_WEIGHTS = normal(256, 256, 5, 5) / 80
 def test_cheap_islands_stay_on_the_cpu_and_one_line_says_why(capfd):
     serialized = model(
         """(float[n, 6] x, double[2] d) => (float[n, 6] y, double[2] e) {
-            a = Relu(x) b = Softmax(a) c = Tanh(a) m = Mul(b, c) s = Sin(m) y = Add(s, a)
+            a = Relu(x) b = ai.onnx.ml.Binarizer(a) c = Tanh(a) m = Mul(b, c) s = ai.onnx.ml.Binarizer(m) y = Add(s, a)
             e = Mul(d, d) }"""
     )
     ours = session(serialized, cpu_fallback=True)
@@ -30,14 +30,14 @@ def test_cheap_islands_stay_on_the_cpu_and_one_line_says_why(capfd):
     assert reasons["e"] == "d is not a tensor of a type that wgk has"
     assert all("would not repay its copies" in reasons[node] for node in "acmy")
     (line,) = [line for line in capfd.readouterr().err.splitlines() if "the CPU" in line]
-    assert "7 of 7 nodes stay on the CPU; Sin, Softmax: no package has this op" in line
+    assert "7 of 7 nodes stay on the CPU; ai.onnx.ml.Binarizer: no package has this op" in line
     assert "4 would not repay their copies" in line
 
 
 def test_a_stretch_that_pays_is_claimed():
     serialized = model(
         f"""(float[1, 256, 32, 32] x) => (float[1, 256, 32, 32] y) {{
-            r = Relu(x) h0 = Sin(r) {HEAVY} s = Sin(h8) y = Relu(s) }}""",
+            r = Relu(x) h0 = ai.onnx.ml.Binarizer(r) {HEAVY} s = ai.onnx.ml.Binarizer(h8) y = Relu(s) }}""",
         w=HEAVY_WEIGHTS,
     )
     report = wgk.ort.report(session(serialized, cpu_fallback=True))
@@ -49,7 +49,7 @@ def test_stretches_run_between_nodes_of_the_cpu():
     """The sizes are symbolic, so the claim is for large images and the run can be of small ones."""
     serialized = model(
         f"""(float[n, 256, h, w] x) => (float[n, 256, h, w] y, int64[4] shape) {{
-            h0 = Sin(x) {HEAVY} shape = Shape(h8) s = Sin(h8) y = Add(s, h8) }}""",
+            h0 = ai.onnx.ml.Binarizer(x) {HEAVY} shape = Shape(h8) s = ai.onnx.ml.Binarizer(h8) y = Add(s, h8) }}""",
         w=HEAVY_WEIGHTS,
     )
     ours = session(serialized, cpu_fallback=True)
@@ -62,16 +62,21 @@ def test_stretches_run_between_nodes_of_the_cpu():
 
 
 def test_a_package_s_refusal_is_the_reason():
-    serialized = model("(int32[n] x) => (int32[n] y) { y = Mul(x, x) }")
+    serialized = model(
+        "(int8[1, 1, n] x) => (int8[1, 1, m] y) { y = MaxPool<kernel_shape = [2]>(x) }"
+    )
     ours = session(serialized, cpu_fallback=True)
-    check(ours, serialized, x=np.arange(4, dtype=np.int32))
-    assert "must have one of the dtypes float32, float16" in cpu_nodes(ours)["ai.onnx.Mul"]
+    check(ours, serialized, x=np.arange(4, dtype=np.int8).reshape(1, 1, 4))
+    assert "must have one of the dtypes float32, float16" in cpu_nodes(ours)["ai.onnx.MaxPool"]
 
 
 def test_without_fallback_the_refusal_names_the_node(capfd):
     with pytest.raises(Exception, match="fallback to CPU EP has been explicitly disabled"):
-        session(model("(float[2] x) => (float[2] wave) { wave = Sin(x) }"))
-    assert "node wave (ai.onnx.Sin) to the CPU: no package has this op" in capfd.readouterr().err
+        session(model("(float[2] x) => (float[2] wave) { wave = ai.onnx.ml.Binarizer(x) }"))
+    assert (
+        "node wave (ai.onnx.ml.Binarizer) to the CPU: no package has this op"
+        in capfd.readouterr().err
+    )
 
 
 def test_a_shape_computed_from_the_input_costs_no_call():
@@ -102,7 +107,9 @@ def test_a_shape_given_at_run_time_is_part_of_the_plan():
 
 
 def test_a_view_between_cpu_nodes_stays_there():
-    serialized = model("(float[2, 3, 1] x) => (float[2, 3] y) { s = Sin(x) y = Flatten(s) }")
+    serialized = model(
+        "(float[2, 3, 1] x) => (float[2, 3] y) { s = ai.onnx.ml.Binarizer(x) y = Flatten(s) }"
+    )
     assert "would not repay" in cpu_nodes(session(serialized, cpu_fallback=True))["ai.onnx.Flatten"]
 
 
@@ -112,7 +119,7 @@ def test_the_branches_of_an_if():
             r = Relu(x)
             b = If(flag) <
                 then_branch = yes () => (float[4] p) { p = Mul(r, k) },
-                else_branch = no () => (float[4] q) { t = Sin(r) q = Add(t, k) }>
+                else_branch = no () => (float[4] q) { t = ai.onnx.ml.Binarizer(r) q = Add(t, k) }>
             y = Add(b, r) }""",
         k=normal(4),
     )
@@ -167,7 +174,7 @@ def test_a_new_package_is_claimed_by_its_manifest_alone(tmp_path):
 
     varying = model("(float[3] x, int64[1] r) => (float[n] y) { y = Tile(x, r) }")
     reason = cpu_nodes(session(varying, cpu_fallback=True, packages=[tmp_path]))["ai.onnx.Tile"]
-    assert reason == "the package needs its input repeats to be constant"
+    assert reason == "its input repeats must be a short list that follows from constants and shapes"
 
 
 def test_positions_are_checked_against_the_cache():
