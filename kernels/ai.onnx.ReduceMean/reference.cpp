@@ -1,0 +1,14 @@
+#include "cases/references/lines.h"
+
+namespace wgk::cases::ai_onnx_reducemean {
+
+OpReference definition() {
+  return lines::reduce_op([](lines::Line line, DType dtype) {
+    const auto [sum, magnitude] = lines::sum_of(line);
+    const auto count = static_cast<double>(line.size());
+    if (is_float(dtype)) return Expected{sum / count, magnitude / count};
+    return Expected{line.empty() ? 0 : std::trunc(sum / count)};
+  });
+}
+
+}  // namespace wgk::cases::ai_onnx_reducemean

@@ -1,0 +1,7 @@
+#include "cases/references/lines.h"
+
+namespace wgk::cases::ai_onnx_reducemin {
+
+OpReference definition() { return lines::extreme_op(-1); }
+
+}  // namespace wgk::cases::ai_onnx_reducemin
