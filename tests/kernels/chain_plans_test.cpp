@@ -1,4 +1,6 @@
-// What the element-wise packages refuse, and what their shaders depend on. No GPU is needed.
+// What the element-wise packages and the moves refuse, and what their shaders depend on. No GPU is
+// needed.
+#include <array>
 #include <functional>
 #include <map>
 
@@ -97,6 +99,41 @@ TEST(ChainPlans, RefuseBadPorts) {
                wgsl_of("ai.onnx.LeakyRelu", {R"({"x": [4]})", R"({"alpha": "x"})"}));
 }
 
+TEST(MovePlans, RefuseBadRequests) {
+  const std::string data = R"({"data": [2, 3]})";
+  const std::string input = R"({"input": [2, 3]})";
+  const std::string image = R"({"input": [1, 6, 3, 4]})";
+  const std::string range = R"({"output": [3]})";
+  for (const auto& [op, tensors, attributes, message] : std::vector<std::array<std::string, 4>>{
+           {"Pad", data, R"({"pads": [1, 1]})", "pads needs 4 integers"},
+           {"Pad", data, R"({"pads": [1, 1, 1, 1], "axes": [0, -2]})", "axes must be different"},
+           {"Pad", data, R"({"pads": [-2, 0, -1, 0]})", "take away more than"},
+           {"Pad", data, R"({"pads": [-2, 0, 1, 0], "mode": "edge"})", "needs elements to repeat"},
+           {"Tile", input, "{}", "give the attribute repeats"},
+           {"Tile", input, R"({"repeats": [2]})", "a count for each axis"},
+           {"Tile", R"({"input": [2], "output": [5]})", "{}", "must be a multiple"},
+           {"Trilu", input, R"({"k": 0.5})", "k must be an integer"},
+           {"Range", range, R"({"start": 0, "limit": 3, "delta": 0})", "delta not 0"},
+           {"Range", range, R"({"start": 0, "limit": 4, "delta": 1})", "must have the shape [4]"},
+           {"Range", range, "{}", "give start, limit and delta"},
+           {"Transpose", R"({"x": [2, 3]})", R"({"perm": [0, 0]})", "perm must name each axis"},
+           {"Expand", input, R"({"shape": [4, 3]})", "does not broadcast"},
+           {"Expand", input, "{}", "give the attribute shape"},
+           {"Slice", data, R"({"starts": [0]})", "all as attributes"},
+           {"Slice", data, R"({"starts": [0], "ends": [1], "steps": [0]})", "no step of 0"},
+           {"Slice", data, R"({"starts": [0], "ends": [1], "axes": [2]})", "must be different"},
+           {"Concat", R"({"a": [2, 3]})", R"({"axis": 2})", "has no axis 2"},
+           {"Concat", R"({"a": [2, 3], "b": [3, 3]})", R"({"axis": 1})", "b [3, 3] may differ"},
+           {"Concat", R"({"a": [2], "d": [2]})", R"({"axis": 0})", "without gaps"},
+           {"Split", input, R"({"split": [1]})", "do not add up"},
+           {"Split", input, R"({"num_outputs": 2})", "the call asks for 1"},
+           {"DepthToSpace", image, R"({"blocksize": 2})", "multiple of blocksize squared"},
+           {"SpaceToDepth", image, R"({"blocksize": 2})", "multiples of blocksize"},
+           {"SpaceToDepth", image, R"({"blocksize": 0})", "positive integer"}}) {
+    EXPECT_FAILS(RequestError, message, wgsl_of("ai.onnx." + op, {tensors, attributes})) << op;
+  }
+}
+
 TEST(ChainPlans, RenderOnlyTheFunctionsThatAreUsed) {
   const std::string wgsl = chain_wgsl({kOneOperand, R"({"chain": [["Tanh", "x0"]]})"});
   EXPECT_THAT(wgsl, testing::AllOf(HasSubstr("fn Tanh("), HasSubstr("fn expm1(")));
@@ -171,6 +208,19 @@ TEST(ChainPlans, DoNotDependOnVaryingSizesOfViews) {
         R"({"x0": [false, true], "y": [true, false]})"};
   };
   expect_one_shader("wgk.Chain", transposition, "out: array<vec4<f32>>");
+}
+
+TEST(MovePlans, DoNotDependOnVaryingSizes) {
+  const auto on_rows = [](const char* port, const char* attributes) {
+    return [=](int n) -> ChainCall {
+      return {fmt::format(R"({{"{}": [2, {}, 64]}})", port, n), attributes,
+              fmt::format(R"({{"{}": [false, true, false]}})", port)};
+    };
+  };
+  const std::string packs = "out: array<vec4<u32>>";
+  expect_one_shader("ai.onnx.Pad", on_rows("data", R"({"pads": [1, 2], "axes": [1]})"), packs);
+  expect_one_shader("ai.onnx.Tile", on_rows("input", R"({"repeats": [3, 1, 1]})"), packs);
+  expect_one_shader("ai.onnx.Trilu", on_rows("input", "{}"), packs);
 }
 
 }  // namespace
