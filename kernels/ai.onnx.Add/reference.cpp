@@ -1,12 +1,10 @@
 #include "cases/references/elementwise.h"
 
 namespace wgk::cases::ai_onnx_add {
-namespace {
 
-double formula(double a, double b, double) { return a + b; }
-
-}  // namespace
-
-OpReference definition() { return binary_op("Add", formula); }
+OpReference definition() {
+  return binary_op("Add", [](double a, double b, double) { return a + b; },
+                   {wrapping<std::plus<>>});
+}
 
 }  // namespace wgk::cases::ai_onnx_add

@@ -8,25 +8,23 @@
 namespace wgk::cases::ai_onnx_cast {
 namespace {
 
-/// A float on its way to an integer, within the limits of the word that holds it.
-double saturated(double value, DType to) {
-  if (std::isnan(value)) return 0;
-  return to == DType::Uint32 ? std::clamp(value, 0.0, 0x1p32 - 1)
-                             : std::clamp(value, -0x1p31, 0x1p31 - 1);
+/// A float on its way to an integer, within the limits of the words that hold it.
+int64_t saturated(double value, DType to) {
+  if (to == DType::Int64) return truncated(value);
+  return truncated(to == DType::Uint32 ? std::clamp(value, 0.0, 0x1p32 - 1)
+                                       : std::clamp(value, -0x1p31, 0x1p31 - 1));
 }
 
 Reference reference_of(const Operands& operands) {
-  const HostTensor* x = &operands.input("x");
+  const DType from = operands.input("x").dtype;
   const auto to = dtype_from_onnx(static_cast<int>(operands.integer("to", 0)));
   if (!to) throw RequestError("the reference needs a dtype's number in the attribute to");
-  return one_flop_each("y", x->size(), [=](int64_t index) -> Expected {
-    const double value = at(*x, index);
-    if (is_float(*to)) return {value, std::abs(value)};
-    if (*to == DType::Bool) return {value != 0 ? 1.0 : 0.0, 0};
-    const double whole = is_float(x->dtype) ? saturated(value, *to) : value;
-    return with_host_type(*to, [&]<class T>(T) -> Expected {
-      return {static_cast<double>(static_cast<T>(static_cast<int64_t>(whole))), 0};
-    });
+  return map_reference(operands, {"x"}, "y", [=](auto elements) -> Expected {
+    const InputElement x = elements[0];
+    // By way of a double, an int64 would be rounded twice.
+    if (is_float(*to)) return {is_float(from) ? x.real : static_cast<float>(x.integer)};
+    if (*to == DType::Bool) return {x.real != 0 ? 1.0 : 0.0};
+    return wrapped_to(*to, is_float(from) ? saturated(x.real, *to) : x.integer);
   });
 }
 

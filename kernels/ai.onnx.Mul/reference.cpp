@@ -1,12 +1,10 @@
 #include "cases/references/elementwise.h"
 
 namespace wgk::cases::ai_onnx_mul {
-namespace {
 
-double formula(double a, double b, double) { return a * b; }
-
-}  // namespace
-
-OpReference definition() { return binary_op("Mul", formula); }
+OpReference definition() {
+  return binary_op("Mul", [](double a, double b, double) { return a * b; },
+                   {wrapping<std::multiplies<>>});
+}
 
 }  // namespace wgk::cases::ai_onnx_mul

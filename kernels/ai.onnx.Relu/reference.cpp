@@ -1,12 +1,10 @@
 #include "cases/references/elementwise.h"
 
 namespace wgk::cases::ai_onnx_relu {
-namespace {
 
-double formula(double v, double, double) { return v <= 0 ? 0 : v; }
-
-}  // namespace
-
-OpReference definition() { return unary_op("Relu", formula); }
+OpReference definition() {
+  return unary_op("Relu", [](double x, double, double) { return x <= 0 ? 0 : x; },
+                  {.integer = [](int64_t x, int64_t) -> int64_t { return x < 0 ? 0 : x; }});
+}
 
 }  // namespace wgk::cases::ai_onnx_relu

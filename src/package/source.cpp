@@ -25,8 +25,9 @@ std::vector<std::pair<std::string_view, ptrdiff_t>> functions_in(std::string_vie
     at += kKeyword.size();
     const std::string_view head = wgsl.substr(at, wgsl.find(')', at) - at);
     if (!starts_line || head.empty() || head[0] < 'A' || head[0] > 'Z') continue;
-    if (head.find("ByNumbers(") != std::string_view::npos) continue;
-    functions.emplace_back(head.substr(0, head.find('(')), std::ranges::count(head, ':'));
+    const std::string_view name = head.substr(0, head.find('('));
+    if (name.ends_with("ByNumbers") || name.find("With") != std::string_view::npos) continue;
+    functions.emplace_back(name, std::ranges::count(head, ':'));
   }
   return functions;
 }

@@ -11,17 +11,22 @@
 
 namespace wgk::test {
 
-/// The bundled ops that can be a step of a chain.
+/// The bundled ops that can be a step of a chain, or are a formula.
 inline const std::vector<std::string>& elementwise_ops() {
   static const auto ops = [] {
     std::vector<std::string> ids = package::bundled_ops();
     std::erase_if(ids, [](const std::string& id) {
-      return !package::bundled_source(id)->read("function.wgsl");
+      const auto source = package::bundled_source(id);
+      return !source->read("function.wgsl") &&
+             source->read("manifest.json").value().find("common/formula.json") == std::string::npos;
     });
     return ids;
   }();
   return ops;
 }
+
+/// Clip's bounds have one element, and either may be absent.
+inline bool is_bound(const std::string& input) { return input == "min" || input == "max"; }
 
 /// The functions that a chain may call, with their numbers of parameters.
 inline std::map<std::string, int64_t> chain_functions() {
@@ -36,7 +41,8 @@ inline std::map<std::string, int64_t> chain_functions() {
 }
 
 inline std::string op_name(const testing::TestParamInfo<std::string>& op) {
-  return op.param.substr(op.param.rfind('.') + 1);
+  const std::string name = op.param.substr(op.param.rfind('.') + 1);
+  return op.param.starts_with("ai.onnx.") ? name : "Contrib" + name;
 }
 
 }  // namespace wgk::test

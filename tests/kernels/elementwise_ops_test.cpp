@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "base/dtypes.h"
 #include "base/fail.h"
@@ -54,35 +55,6 @@ Json with_random_tunables(Draw& draw, Json item) {
   return item;
 }
 
-class ElementwiseOp : public testing::TestWithParam<std::string> {};
-
-TEST_P(ElementwiseOp, MatchesItsReferenceOnRandomCases) {
-  const auto package = package::Package::open(GetParam());
-  const package::Manifest& manifest = package->manifest();
-  check_random_cases(GetParam(), 6, [&](Draw& draw, DType dtype) {
-    Json attributes = Json::object();
-    for (const package::Attribute& attribute : manifest.attributes) {
-      const auto& choices = attribute.allowed;
-      attributes.add(attribute.name, choices ? (*choices)[draw.between(0, std::ssize(*choices) - 1)]
-                                             : Json(random_number(draw)));
-    }
-    const Shape whole = random_shape(draw);
-    Shape result;
-    Json inputs = Json::object();
-    for (const package::Port& port : manifest.ports) {
-      if (!port.is_input || (port.optional && draw.one_in(3))) continue;
-      const Shape shape = port.optional ? Shape{} : random_part_of(draw, whole);
-      result = cases::broadcast_shape(result, shape);
-      inputs.add(port.name, draw.tensor(dtype, shape, 3));
-    }
-    const Json outputs = Json::object({{manifest.ports.back().name, output_of(dtype, result)}});
-    return with_random_tunables(
-        draw, Json::object({{"attrs", attributes}, {"inputs", inputs}, {"outputs", outputs}}));
-  });
-}
-
-INSTANTIATE_TEST_SUITE_P(Bundled, ElementwiseOp, testing::ValuesIn(elementwise_ops()), op_name);
-
 /// Floats near 0, or integers from all of the dtype's range that a double holds.
 Json random_tensor(Draw& draw, DType dtype, const Shape& shape) {
   if (is_float(dtype)) return draw.tensor(dtype, shape);
@@ -97,11 +69,67 @@ Json random_tensor(Draw& draw, DType dtype, const Shape& shape) {
   return tensor;
 }
 
+/// Half the time a float, if the port takes one.
+DType random_dtype_of(Draw& draw, const package::Port& port, DType real) {
+  const DType any = port.dtypes[draw.between(0, std::ssize(port.dtypes) - 1)];
+  const bool takes_real = std::ranges::count(port.dtypes, real) > 0;
+  return is_float(any) || (takes_real && draw.one_in(2)) ? real : any;
+}
+
+Json random_call(Draw& draw, DType real, const package::Manifest& manifest) {
+  Json attributes = Json::object();
+  for (const package::Attribute& attribute : manifest.attributes) {
+    const auto& choices = attribute.allowed;
+    attributes.add(attribute.name, choices ? (*choices)[draw.between(0, std::ssize(*choices) - 1)]
+                                           : Json(random_number(draw)));
+  }
+  const package::Port& output = manifest.ports.back();
+  const DType dtype = random_dtype_of(draw, manifest.ports[manifest.name == "Where" ? 1 : 0], real);
+  const auto dtype_of = [&](const package::Port& port) {
+    return port.type_variable.empty() ? port.dtypes[0] : dtype;
+  };
+  const bool has_row = manifest.name == "PRelu" || manifest.name.ends_with("Gelu");
+  Shape whole = random_shape(draw);
+  if (has_row) whole.push_back(draw.between(1, 8));
+  if (whole.size() > 8) whole.erase(whole.begin());
+  Shape result;
+  Json inputs = Json::object();
+  for (const package::Port& port : std::span(manifest.ports).first(manifest.ports.size() - 1)) {
+    if (port.optional && draw.one_in(3)) {
+      if (is_bound(port.name)) continue;
+      break;
+    }
+    Shape shape = is_bound(port.name) ? Shape{} : random_part_of(draw, whole);
+    if (has_row) shape = result.empty() ? whole : Shape{whole.back()};
+    result = cases::broadcast_shape(result, shape);
+    inputs.add(port.name, is_float(dtype_of(port)) ? draw.tensor(dtype, shape, 3)
+                                                   : random_tensor(draw, dtype_of(port), shape));
+  }
+  const Json outputs = Json::object({{output.name, output_of(dtype_of(output), result)}});
+  return with_random_tunables(
+      draw,
+      Json::object(
+          {{"attrs", attributes}, {"inputs", inputs}, {"outputs", outputs}, {"allowNaN", true}}));
+}
+
+class ElementwiseOp : public testing::TestWithParam<std::string> {};
+
+TEST_P(ElementwiseOp, MatchesItsReferenceOnRandomCases) {
+  const auto package = package::Package::open(GetParam());
+  // Each case compiles a shader, and the ops share their layouts: so a few ops test those for all.
+  const std::set<std::string> thorough{"Add", "Clip", "Less", "Max", "Where"};
+  check_random_cases(
+      GetParam(), thorough.contains(package->manifest().name) ? 12 : 1,
+      [&](Draw& draw, DType real) { return random_call(draw, real, package->manifest()); });
+}
+
+INSTANTIATE_TEST_SUITE_P(Bundled, ElementwiseOp, testing::ValuesIn(elementwise_ops()), op_name);
+
 TEST(Cast, MatchesItsReferenceOnRandomCases) {
   check_random_cases("ai.onnx.Cast", 24, [](Draw& draw, DType real) {
     using enum DType;
     const auto any_dtype = [&] {
-      return draw.among({real, Float32, Int32, Uint32, Int8, Uint8, Bool});
+      return draw.among({real, Float32, Int64, Int32, Uint32, Int16, Int8, Uint8, Bool});
     };
     const DType from = any_dtype();
     const DType to = any_dtype();
@@ -199,8 +227,10 @@ Json random_chain_case(Draw& draw, DType dtype, bool only_moves) {
     inputs.add("into", random_tensor(draw, dtype, into.holder));
     outputs.add("into", output_of(dtype, into.holder));
   }
-  return with_random_tunables(
-      draw, Json::object({{"attrs", attributes}, {"inputs", inputs}, {"outputs", outputs}}));
+  return with_random_tunables(draw, Json::object({{"attrs", attributes},
+                                                  {"inputs", inputs},
+                                                  {"outputs", outputs},
+                                                  {"allowNaN", !only_moves}}));
 }
 
 TEST(Chain, MatchesItsReferenceOnRandomChains) {

@@ -100,11 +100,11 @@ std::vector<Json> attribute_choices(const package::Manifest& manifest) {
   return choices.empty() ? std::vector{Json::object()} : choices;
 }
 
-/// Each list of inputs that a call may give.
+/// Each list of inputs that a call may give, but no more than two of a variadic op.
 std::vector<std::vector<std::string>> input_choices(const package::Manifest& manifest) {
   std::vector<std::vector<std::string>> choices(1);
   for (const package::Port& port : manifest.ports) {
-    if (!port.is_input) continue;
+    if (!port.is_input || (port.optional && choices.size() > 1 && !is_bound(port.name))) continue;
     const auto without = port.optional ? choices : decltype(choices)();
     for (auto& names : choices) names.push_back(port.name);
     choices.insert(choices.end(), without.begin(), without.end());
@@ -134,6 +134,10 @@ void sweep(const std::string& op, const std::vector<std::string>& names, const s
       arguments[i] = values[rest % values.size()];
     }
     HostTensors inputs = scalars(arguments);
+    for (auto& [name, tensor] : inputs) {
+      if (is_bound(name)) continue;
+      tensor = tensor_of(dtype, {std::ssize(values)}, std::vector(values.size(), tensor[0]));
+    }
     inputs[names[0]] = tensor_of(dtype, {std::ssize(values)}, values);
     const HostTensor actual = run_on(kernel, inputs, attributes, Output(output));
     for (size_t i = 0; i < values.size(); ++i) {
@@ -149,6 +153,7 @@ TEST_P(SpecialValues, GoThroughTheOpAsThroughItsReference) {
   const auto package = package::Package::open(GetParam());
   const package::Manifest& manifest = package->manifest();
   for (const DType dtype : float_dtypes()) {
+    if (std::ranges::count(manifest.ports[0].dtypes, dtype) == 0) continue;
     for (const Json& attributes : attribute_choices(manifest)) {
       for (const auto& names : input_choices(manifest)) {
         sweep(GetParam(), names, manifest.ports.back().name, attributes, dtype);
@@ -163,7 +168,7 @@ TEST(SpecialValuesOfCast, BecomeWhatTheReferenceSays) {
   using enum DType;
   const Kernel cast = best_device().kernel("ai.onnx.Cast");
   std::vector<DType> targets = float_dtypes();
-  targets.insert(targets.end(), {Int32, Uint32, Int8, Uint8, Bool});
+  targets.insert(targets.end(), {Int64, Int32, Uint32, Int16, Int8, Uint8, Bool});
   for (const DType from : float_dtypes()) {
     const std::vector<double> values = special_values(from);
     const HostTensors inputs{{"x", tensor_of(from, {std::ssize(values)}, values)}};

@@ -1,0 +1,1 @@
+fn Abs(x: f32) -> f32 { return abs(x); }

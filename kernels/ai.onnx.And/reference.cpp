@@ -1,0 +1,7 @@
+#include "cases/references/elementwise.h"
+
+namespace wgk::cases::ai_onnx_and {
+
+OpReference definition() { return integer_op({wrapping<std::bit_and<>>}); }
+
+}  // namespace wgk::cases::ai_onnx_and

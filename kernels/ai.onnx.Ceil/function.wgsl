@@ -1,0 +1,1 @@
+fn Ceil(x: f32) -> f32 { return ceil(x); }

@@ -1,0 +1,1 @@
+fn Exp(x: f32) -> f32 { return exponential(x); }

@@ -1,0 +1,1 @@
+fn Floor(x: f32) -> f32 { return floor(x); }

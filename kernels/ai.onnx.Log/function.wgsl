@@ -1,0 +1,1 @@
+fn Log(x: f32) -> f32 { return logarithm(x); }

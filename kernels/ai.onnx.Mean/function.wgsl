@@ -1,0 +1,1 @@
+fn Mean(a: f32, b: f32) -> f32 { return (a + b) * 0.5; }

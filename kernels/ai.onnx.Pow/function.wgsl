@@ -1,0 +1,49 @@
+fn PowWith2(x: f32) -> f32 { return x * x; }
+fn PowWith3(x: f32) -> f32 { return x * x * x; }
+fn PowWithMinus1(x: f32) -> f32 { return quotient(1.0, x); }
+fn PowWithMinus0_5(x: f32) -> f32 { return quotient(1.0, PowWith0_5(x)); }
+
+// Unlike the square root, it is positive for -0 and for minus infinity.
+fn PowWith0_5(x: f32) -> f32 { return select(square_root(x), abs(x), is_infinite(x) | (order_of(x) == 0)); }
+
+fn Pow(x: f32, y: f32) -> f32 {
+  let exponent = clamp(y, -0x1p40f, 0x1p40f);
+  let whole = exponent == trunc(exponent);
+  let signer = select(1.0, x, whole & (fract(0.5 * exponent) != 0.0));
+  if (is_nan(y)) { return select(y, 1.0, same_bits(x, 1.0)); }
+  if (y == 0.5) { return PowWith0_5(x); }
+  if (whole && abs(y) <= 16.0) { return times_sign_of(small_power(abs(x), i32(y)), signer); }
+  let size = abs(x);
+  let limit = select(0.0, infinity_from(x), (size > 1.0) == (y > 0.0));
+  let ordinary = select(real_power(size, exponent), nan_from(x), x < 0.0 && !whole);
+  return keep_nan(x, times_sign_of(select(ordinary, limit, size < 0x1p-126f || is_infinite(x)), signer));
+}
+
+// By multiplication, which is exact wherever the result can be.
+fn small_power(base: f32, exponent: i32) -> f32 {
+  var result = 1.0;
+  var square = base;
+  for (var left = abs(exponent); left != 0; left >>= 1u) {
+    result *= select(1.0, square, (left & 1) == 1);
+    square *= square;
+  }
+  if (exponent < 0) { return quotient(1.0, result); }
+  return result;
+}
+
+// The exponent magnifies the logarithm's error, so that is carried in two floats.
+fn real_power(base: f32, exponent: f32) -> f32 {
+  let split = split_near_one(base);
+  let below = split.fraction - 1.0;
+  let above = split.fraction + 1.0;
+  let s = below / above;
+  let s_high = leading_half(s);
+  // With a short `nearby` in place of the fraction, the products that cancel are exact.
+  let nearby = leading_half(above);
+  let s_low = fma(-s_high, split.fraction - leading_half(nearby - 1.0), fma(-s_high, nearby, below)) / above;
+  // 2 / log(2), in two parts.
+  let head = 2.8857421875 * s_high;
+  let tail = -0.000352105722 * s_high + 2.88539008 * (s_low + atanh_excess(s));
+  let high = leading_half(split.exponent + head + tail);
+  return exp2_of_product(exponent, high, fma(2.8857421875, s_high, split.exponent - high) + tail);
+}

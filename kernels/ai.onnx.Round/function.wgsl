@@ -1,0 +1,1 @@
+fn Round(x: f32) -> f32 { return round(x); }

@@ -1,0 +1,1 @@
+fn BiasGelu(x: f32, bias: f32) -> f32 { return gelu(x + bias); }

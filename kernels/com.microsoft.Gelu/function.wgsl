@@ -1,0 +1,1 @@
+fn ErfGelu(x: f32) -> f32 { return gelu(x); }
