@@ -1,41 +1,58 @@
-"""Times whole networks on wgk's execution provider and on ONNX Runtime's WebGPU one.
+"""Times whole models on wgk, on ONNX Runtime's WebGPU provider, and on PyTorch with CUDA graphs.
 
-Every side of every case gets a process. They compile together, and are timed one at a time.
+Each side of each model gets a process. They compile together, and are timed one at a time.
 """
 
 import argparse
-import itertools
 import json
 import multiprocessing
 import os
 import statistics
 import sys
 import tempfile
-from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
-from functools import partial
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import networks_export as models
-import networks_worker as worker
+import networks_sides as sides
 from compare import PEER_ENVIRONMENT
-from networks_worker import SIDES, Case
+from networks_sides import SIDES, Case, Row
+from zoo import Architecture
 
 ROOT = Path(__file__).resolve().parent.parent
-ROUNDS = 5  # The sides take turns, so that a slow spell of the machine hits neither alone.
-Row = dict[str, Any]
+
+# Each with its large batch.
+CONVOLUTIONAL = {
+    Architecture(f"torchvision/{name}", "image", 224, resizes=False): 16
+    for name in ("resnet50", "mobilenet_v2", "efficientnet_b0")
+}
+FAMILIES = {
+    Architecture("transformers/BertModel", "text", 128): 32,
+    Architecture("transformers/BertModel:minilm", "text", 128): 32,
+    Architecture("transformers/GPT2Model", "text", 128): 16,
+    Architecture("transformers/ViTModel", "image", 224): 16,
+    Architecture("transformers/Dinov2Model", "image", 224): 16,
+    Architecture("transformers/WhisperModel", "spectrum", 3000, resizes=False): 8,
+    Architecture("transformers/DetrModel", "image", 640): 4,
+    Architecture("torchvision/convnext_tiny", "image", 224): 16,
+    Architecture("torchvision/densenet121", "image", 224): 16,
+    Architecture("torchvision/deeplabv3_resnet50", "image", 512): 4,
+    Architecture("unet", "image", 512): 4,
+}
+MODELS = {architecture.stem: architecture for architecture in CONVOLUTIONAL | FAMILIES}
+Results = dict[Case, dict[str, Row]]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--library", type=Path, default=ROOT / "build" / "libwgk_ort.so", help="the provider")
-    add("--networks", nargs="+", default=models.NETWORKS, help="by their names in torchvision")
-    add("--dtypes", nargs="+", choices=("f32", "f16"), default=("f32", "f16"))
-    add("--batches", nargs="+", type=int, default=(1, 16))
-    add("--sides", nargs="+", choices=SIDES, default=SIDES[:2])
-    add("--size", type=int, default=224, help="of the images")
-    add("--profile", action="store_true", help="print wgk's GPU time for each node")
+    add("--networks", nargs="+", choices=MODELS, default=list(MODELS))
+    add("--dtypes", nargs="+", choices=sides.DTYPES, default=list(sides.DTYPES))
+    add("--batches", nargs="+", type=int, help="by default 1 and a large one")
+    add("--sides", nargs="+", choices=SIDES, default=("provider", "webgpu", "torch"))
+    add("--fixed", action="store_true", help="fix the symbolic sizes for wgk too")
+    add("--rounds", type=int, default=3, help="in which the sides take turns")
     add("--models", type=Path, help="keep the exported models here, and reuse them")
     add("--json", type=Path, help="write all figures here, with wgk's calls and their times")
     return parser.parse_args()
@@ -45,28 +62,20 @@ def new_processes(count: int = 1) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"))
 
 
-def make_cases(arguments: argparse.Namespace, folder: Path) -> list[Case]:
-    cases = [
-        Case(folder, network, arguments.size, dtype, batch)
-        for network, dtype, batch in itertools.product(
-            arguments.networks, arguments.dtypes, arguments.batches
-        )
-    ]
-    threads = max((os.cpu_count() or 1) // len(arguments.networks), 1)
-    with new_processes(min(len(cases), os.cpu_count() or 1)) as pool:
-        missing = {case.source: case for case in cases if not case.source.exists()}.values()
-        exports = [
-            pool.submit(models.export, case.network, case.size, case.source, threads)
-            for case in missing
+def measure(arguments: argparse.Namespace, folder: Path) -> Results:
+    cases = {
+        model: [
+            Case(folder, model, dtype, batch, arguments.fixed or model in CONVOLUTIONAL)
+            for dtype in arguments.dtypes
+            for batch in arguments.batches or (1, (CONVOLUTIONAL | FAMILIES)[model])
         ]
-        for export in exports:
-            export.result()
-        list(pool.map(worker.write_case, cases))
-    return cases
-
-
-def measure(cases: list[Case], arguments: argparse.Namespace) -> dict[Case, dict[str, Row]]:
-    results: dict[Case, dict[str, Row]] = {case: {} for case in cases}
+        for model in map(MODELS.__getitem__, arguments.networks)
+    }
+    results: Results = {case: {} for group in cases.values() for case in group}
+    # PyTorch's process exports the model, whether or not it is timed.
+    processes = {
+        (model, side): new_processes() for model in cases for side in {*arguments.sides, "torch"}
+    }
 
     def collect(case: Case, side: str, step: Future[Row]) -> None:
         row = results[case].setdefault(side, {})
@@ -75,83 +84,73 @@ def measure(cases: list[Case], arguments: argparse.Namespace) -> dict[Case, dict
         except Exception as error:  # noqa: BLE001
             row.setdefault("error", " ".join(str(error).split()))
 
-    processes = {(case, side): new_processes() for case in cases for side in arguments.sides}
-    prepared = {
-        (case, side): process.submit(worker.prepare, case, side, arguments.library)
-        for (case, side), process in processes.items()
-    }
-    # These import now, and touch no GPU until the cache is warm.
-    fresh = {case: new_processes() for case, side in processes if side == "wgk" and case.batch == 1}
-    wait([process.submit(worker.load_wgk) for process in fresh.values()])
-    for (case, side), step in prepared.items():
-        collect(case, side, step)
-    detailed = arguments.profile or arguments.json is not None
-    for task in [partial(worker.measure)] * ROUNDS + [partial(worker.conclude, detailed)]:
-        for (case, side), process in processes.items():
-            if "error" not in results[case][side]:  # Its process may have died.
-                collect(case, side, process.submit(task))
+    def prepare(model: Architecture) -> None:
+        processes[model, "torch"].submit(sides.write_files, cases[model]).result()
+        steps = [
+            (case, side, processes[model, side].submit(sides.start, case, side, arguments.library))
+            for case in cases[model]
+            for side in arguments.sides
+        ]
+        for step in steps:
+            collect(*step)
+
     with ThreadPoolExecutor(len(processes)) as threads:
+        list(threads.map(prepare, cases))
+        detailed = arguments.json is not None
+        for task, *rest in [(sides.measure,)] * arguments.rounds + [(sides.conclude, detailed)]:
+            for case, rows in results.items():
+                for side in (side for side, row in rows.items() if "error" not in row):
+                    collect(case, side, processes[case.model, side].submit(task, case, *rest))
         threads.map(ProcessPoolExecutor.shutdown, processes.values())
-    for case, process in fresh.items():
-        with process:
-            collect(case, "wgk", process.submit(worker.start, case, arguments.library))
     return results
 
 
-def print_table(results: dict[Case, dict[str, Row]]) -> None:
-    def cell(value: float | None, digits: int, width: int = 8) -> str:
-        return f"{'-' if value is None else format(value, f'.{digits}f'):>{width}}"
+def print_table(results: Results, ours: str) -> None:
+    comparisons = [("numpy_ms", "webgpu"), ("resident_ms", "webgpu"), ("resident_ms", "torch")]
+    ratios: dict[tuple[str, str], list[float]] = {each: [] for each in comparisons}
 
-    print(f"{'':24}{'resident, ms':>24}{'NumPy to NumPy, ms':>24}{'first':>8}{'memory, MiB':>16}")
-    titles = ("wgk", "webgpu", "ratio") * 2 + ("s", "wgk", "bound", "error", "peer's")
-    print(f"{'':24}" + "".join(f"{title:>8}" for title in titles))
-    ratios: dict[str, list[float]] = {"resident_ms": [], "numpy_ms": []}
-    for case, sides in results.items():
-        ours = sides.get("wgk", {})
-        peers = [row for side, row in sides.items() if side != "wgk"]
-        line = f"{case.name:24}"
-        for figure, found in ratios.items():
-            own = ours.get(figure)
-            best = min((row[figure] for row in peers if figure in row), default=None)
-            ratio = best / own if own and best else None
+    def cell(value: Any, form: str) -> str:
+        return f"{'-' if value is None else format(value, form):>8}"
+
+    print(f"{'':28}{'NumPy to NumPy, ms':>24}{'resident, ms':>48}")
+    titles = [title for _, peer in comparisons for title in (ours, peer, "ratio")]
+    print(f"{'':28}" + "".join(f"{title:>8}" for title in (*titles, "MiB", "error", "peer's")))
+    for case, rows in results.items():
+        line = f"{case.name:28}"
+        for (figure, peer), found in ratios.items():
+            own, theirs = (rows.get(side, {}).get(figure) for side in (ours, peer))
+            ratio = theirs / own if own and theirs else None
             found += [ratio] if ratio else []
-            line += cell(own, 3) + cell(best, 3) + cell(ratio, 2)
-        line += cell(ours.get("first_result_s"), 2)
-        line += cell(ours.get("memory_mib"), 1) + cell(ours.get("bound_mib"), 1)
-        errors = [row.get("relative_error") for row in (ours, *peers[:1])]
-        print(
-            line
-            + "".join(f"{error:8.0e}" if error is not None else f"{'-':>8}" for error in errors)
-        )
-    for figure, found in ratios.items():
+            line += cell(own, ".3f") + cell(theirs, ".3f") + cell(ratio, ".2f")
+        line += cell(rows[ours].get("memory_mib"), ".0f")
+        errors = [rows.get(side, {}).get("relative_error") for side in (ours, "webgpu")]
+        print(line + "".join(cell(error, ".0e") for error in errors))
+    for (figure, peer), found in ratios.items():
         if found:
-            print(f"{figure}: ratios from {min(found):.2f}, geometric mean", end=" ")
-            print(f"{statistics.geometric_mean(found):.2f}")
+            mean = statistics.geometric_mean(found)
+            print(f"{figure} of {peer} over {ours}: from {min(found):.2f}, {mean:.2f} in the mean")
 
 
 def main() -> int:
     arguments = parse_arguments()
-    if "wgk" in arguments.sides and not arguments.library.is_file():
+    if "provider" in arguments.sides and not arguments.library.is_file():
         sys.exit(f"{arguments.library} is missing: build the target wgk_ort, or give --library")
     os.environ.update(PEER_ENVIRONMENT)
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.models or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        results = measure(make_cases(arguments, folder), arguments)
+        results = measure(arguments, folder)
     rows = [
         {"case": case.name, "side": side} | row
-        for case, sides in results.items()
-        for side, row in sides.items()
+        for case, by_side in results.items()
+        for side, row in by_side.items()
     ]
-    for row in rows:
-        table = row.pop("profile", None)
-        if table and arguments.profile:
-            print(f"{row['case']}\n{table}\n")
     if arguments.json:
         arguments.json.write_text(json.dumps({"version": 1, "results": rows}), encoding="utf-8")
     for device in dict.fromkeys(row["device"] for row in rows if "device" in row):
         print(device)
-    print_table(results)
+    for ours in (side for side in ("provider", "model") if side in arguments.sides):
+        print_table(results, ours)
     problems = [(row, row[key]) for row in rows for key in ("error", "wrong") if key in row]
     for row, problem in problems:
         print(f"FAILED {row['case']} on {row['side']}: {problem}")

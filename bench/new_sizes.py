@@ -1,4 +1,4 @@
-"""Times a network's first result and its first run at each of many image sizes, beside the peer.
+"""Times a model's first result and its first run at each of many sizes, beside the peer.
 
 Each side runs in a new process: once with empty caches (wgk's and the driver's), then again.
 """
@@ -13,27 +13,25 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import networks_export as models
 import numpy as np
-import onnx
 import onnxruntime as ort
 from compare import PEER_ENVIRONMENT
-from networks import ROOT, new_processes
-from networks_worker import Array, peer_options, wgk_ort
+import zoo
+from networks import MODELS, ROOT, new_processes
+from networks_sides import Array, peer_options, wgk_ort
 
 SIDES = ("provider", "model", "webgpu")
-Run = Callable[[Array], Array]
+NETWORKS = {
+    name: zoo.Architecture(f"torchvision/{name}", "image", 224)
+    for name in ("resnet50", "mobilenet_v3_large")
+} | {name: MODELS[name] for name in ("BertModel", "minilm", "GPT2Model")}
+Run = Callable[[zoo.Arrays], Array]
 
 
 def export(network: str, folder: Path) -> Path:
-    """With symbolic height and width."""
-    source, path = folder / f"{network}-224.onnx", folder / f"{network}-any.onnx"
-    if not source.exists():
-        models.export(network, 224, source, 4)
-    model = onnx.load(source)
-    sizes = model.graph.input[0].type.tensor_type.shape.dim
-    sizes[2].dim_param, sizes[3].dim_param = "height", "width"
-    onnx.save(model, path)
+    path = folder / f"{network}-any.onnx"
+    if not path.exists():
+        zoo.export(NETWORKS[network], zoo.build(NETWORKS[network]), path)
     return path
 
 
@@ -44,7 +42,7 @@ def loader(side: str, library: Path) -> Callable[[Path], Run]:
 
         def load_model(path: Path) -> Run:
             model = wgk.Model(path)
-            return lambda images: model.run({"images": images})["logits"].numpy()
+            return lambda inputs: model.run(inputs)["output"].numpy()
 
         return load_model
 
@@ -53,37 +51,47 @@ def loader(side: str, library: Path) -> Callable[[Path], Run]:
             wgk_ort().register(library)
             options = wgk_ort().session_options(cpu_fallback=False)
         else:
-            options = peer_options(channels_last=True, capture=False)
+            options = peer_options(capture=False)
+            options.add_session_config_entry("session.disable_cpu_ep_fallback", "0")
         session = ort.InferenceSession(path, options, enable_fallback=False)
-        return lambda images: np.asarray(session.run(None, {"images": images})[0])
+        return lambda inputs: np.asarray(session.run(None, inputs)[0])
 
     return load_session
 
 
-def measure(side: str, path: Path, library: Path, cache: Path, count: int) -> dict[str, Any]:
+def measure(
+    side: str, network: str, path: Path, library: Path, cache: Path, count: int
+) -> dict[str, Any]:
     os.environ.update(WGK_CACHE_DIR=str(cache), __GL_SHADER_DISK_CACHE_PATH=str(cache))
     random = np.random.default_rng(0)
-    sizes = random.integers(160, 641, (count, 2))
-    inputs = [random.standard_normal((1, 3, *size), np.float32) for size in sizes]
+    if NETWORKS[network].kind == "text":
+        feeds = [NETWORKS[network].inputs(1, size) for size in 8 + random.permutation(505)[:count]]
+    else:
+        sizes = random.integers(160, 641, (count, 2))
+        feeds = [
+            {"pixel_values": random.standard_normal((1, 3, *size), np.float32)} for size in sizes
+        ]
     load = loader(side, library)
     begin = time.perf_counter()
     run = load(path)
     load_ms = 1e3 * (time.perf_counter() - begin)
-    times = []
-    for images in inputs:
-        begin = time.perf_counter()
-        logits = run(images)
-        times.append(1e3 * (time.perf_counter() - begin))
-    expected = ort.InferenceSession(path).run(None, {"images": inputs[-1]})[0]
-    error = float(np.abs(logits - expected).max() / np.abs(expected).max())
-    return {"load_ms": load_ms, "runs_ms": times, "relative_error": error}
+    first: list[float] = []
+    again: list[float] = []
+    for inputs in feeds:
+        for times in (first, again):
+            begin = time.perf_counter()
+            output = run(inputs)
+            times.append(1e3 * (time.perf_counter() - begin))
+    expected = ort.InferenceSession(path).run(None, feeds[-1])[0]
+    error = float(np.abs(output - expected).max() / np.abs(expected).max())
+    return {"load_ms": load_ms, "runs_ms": first, "again_ms": again, "relative_error": error}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--library", type=Path, default=ROOT / "build" / "libwgk_ort.so", help="the provider")
-    add("--networks", nargs="+", default=("resnet50", "mobilenet_v3_large"))
+    add("--networks", nargs="+", choices=NETWORKS, default=list(NETWORKS)[:3])
     add("--sides", nargs="+", choices=SIDES, default=SIDES)
     add("--sizes", type=int, default=30, help="how many, at least 6")
     add("--models", type=Path, help="keep the exported models here, and reuse them")
@@ -91,7 +99,7 @@ def main() -> int:
     arguments = parser.parse_args()
     os.environ.update(PEER_ENVIRONMENT)
 
-    titles = ("load", "first run", "both", "median", "worst 6+")
+    titles = ("load", "first run", "both", "median", "worst 6+", "known")
     print(f"{'milliseconds':40}" + "".join(f"{title:>10}" for title in titles))
     rows: list[dict[str, Any]] = []
     with tempfile.TemporaryDirectory() as scratch:
@@ -101,7 +109,13 @@ def main() -> int:
             paths = list(pool.map(export, arguments.networks, [folder] * len(arguments.networks)))
         # Untimed, so that no side is the first to read the driver and its own libraries from disk.
         with new_processes(len(arguments.sides)) as pool:
-            rest = (paths[-1], arguments.library, Path(tempfile.mkdtemp(dir=scratch)), 1)
+            rest = (
+                arguments.networks[-1],
+                paths[-1],
+                arguments.library,
+                Path(tempfile.mkdtemp(dir=scratch)),
+                1,
+            )
             for warming in [pool.submit(measure, side, *rest) for side in arguments.sides]:
                 warming.result()
         for network, path in zip(arguments.networks, paths, strict=True):
@@ -109,18 +123,25 @@ def main() -> int:
                 cache = Path(tempfile.mkdtemp(dir=scratch))
                 for caches in ("empty", "warm"):
                     with new_processes() as process:
-                        task = (side, path, arguments.library, cache, arguments.sizes)
+                        task = (side, network, path, arguments.library, cache, arguments.sizes)
                         row = process.submit(measure, *task).result()
                     load, (first, *later) = row["load_ms"], row["runs_ms"]
-                    cells = (load, first, load + first, statistics.median(later), max(later[4:]))
+                    cells = (
+                        load,
+                        first,
+                        load + first,
+                        statistics.median(later),
+                        max(later[4:]),
+                        statistics.median(row["again_ms"][1:]),
+                    )
                     name = f"{network} {side} {caches}"
-                    print(f"{name:40}" + "".join(f"{cell:10.1f}" for cell in cells), flush=True)
+                    print(f"{name:40}" + "".join(f"{cell:10.2f}" for cell in cells), flush=True)
                     rows.append({"case": name} | row)
     if arguments.json:
         arguments.json.write_text(json.dumps({"version": 1, "results": rows}), encoding="utf-8")
     wrong = [row["case"] for row in rows if not row["relative_error"] <= 1e-3]
     if wrong:
-        print("FAILED, with wrong logits:", ", ".join(wrong))
+        print("FAILED, with wrong results:", ", ".join(wrong))
     return 1 if wrong else 0
 
 

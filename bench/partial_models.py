@@ -1,58 +1,62 @@
-"""Times the provider on models that it can run only in part, beside the CPU provider alone."""
+"""Times the provider on models that it can run only in part, beside the CPU provider alone.
+
+Each model is given a node that wgk lacks, and that changes nothing, after every node of one op.
+"""
 
 import argparse
 import statistics
 import tempfile
 import timeit
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import onnxruntime as ort
-from networks import ROOT, new_processes
-from networks_worker import wgk_ort
+import zoo
+from networks import MODELS, ROOT, new_processes
+from networks_sides import wgk_ort
 
-# By their names in torchvision, with the side of the image.
-VISION = {
-    "densenet121": 224,
-    "convnext_tiny": 224,
-    "shufflenet_v2_x1_0": 224,
-    "vit_b_16": 224,
-    "swin_t": 224,
-    "deeplabv3_resnet50": 512,
+BROKEN_AFTER = {
+    "BertModel": "Softmax",
+    "minilm": "Softmax",
+    "ViTModel": "LayerNormalization",
+    "convnext_tiny": "LayerNormalization",
+    "densenet121": "BatchNormalization",
+    "deeplabv3_resnet50": "Resize",
 }
-# Encoders with BERT's layers: how many, how wide, and the batch.
-TEXT = {"bert-base": (12, 768, 1), "minilm-l6": (6, 384, 32)}
-TOKENS = 128
 
 
-def export(name: str, path: Path) -> Any:
-    """With random weights. Gives an input."""
-    import torch
-    import torchvision
-
-    torch.set_num_threads(2)
-    if name in VISION:
-        options = {"weights_backbone": None} if name.startswith("deeplab") else {}
-        model = torchvision.models.get_model(name, **options)
-        sample = torch.randn(1, 3, VISION[name], VISION[name])
-    else:
-        layers, width, batch = TEXT[name]
-        layer = torch.nn.TransformerEncoderLayer(width, 12, 4 * width, 0, "gelu", batch_first=True)
-        model = torch.nn.TransformerEncoder(layer, layers)
-        sample = torch.randn(batch, TOKENS, width)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        torch.onnx.export(
-            model.eval(), (sample,), str(path), input_names=["x"], opset_version=17, dynamo=False
+def export(name: str, path: Path) -> None:
+    zoo.export(MODELS[name], zoo.build(MODELS[name]), path)
+    model = onnx.shape_inference.infer_shapes(onnx.load(path), data_prop=True)
+    model.opset_import.append(onnx.helper.make_opsetid("ai.onnx.ml", 1))
+    nodes = []
+    for node in model.graph.node:
+        nodes.append(node)
+        if node.op_type == BROKEN_AFTER[name]:
+            result, node.output[0] = node.output[0], f"{node.output[0]}/before"
+            nodes.append(
+                onnx.helper.make_node(
+                    "Imputer",
+                    node.output[:1],
+                    [result],
+                    domain="ai.onnx.ml",
+                    imputed_value_floats=[0.0],
+                )
+            )
+    graph = model.graph
+    graph.CopyFrom(
+        onnx.helper.make_graph(
+            nodes, name, graph.input, graph.output, graph.initializer, value_info=graph.value_info
         )
-    return sample.numpy()
+    )
+    onnx.save(model, path)
 
 
-def measure(session: ort.InferenceSession, sample: Any) -> tuple[float, Any]:
-    output = session.run(None, {"x": sample})[0]
-    times = timeit.repeat(lambda: session.run(None, {"x": sample}), number=1, repeat=9)
+def measure(session: ort.InferenceSession, sample: zoo.Arrays) -> tuple[float, Any]:
+    output = session.run(None, sample)[0]
+    times = timeit.repeat(lambda: session.run(None, sample), number=1, repeat=9)
     return 1e3 * statistics.median(times), output
 
 
@@ -60,7 +64,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--library", type=Path, default=ROOT / "build" / "libwgk_ort.so", help="the provider")
-    add("--models", nargs="+", choices=[*VISION, *TEXT], default=[*VISION, *TEXT])
+    add("--models", nargs="+", choices=BROKEN_AFTER, default=list(BROKEN_AFTER))
     arguments = parser.parse_args()
     ort.set_default_logger_severity(3)
     provider = wgk_ort()
@@ -71,8 +75,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{name}.onnx") for name in arguments.models]
         with new_processes(len(paths)) as pool:
-            samples = list(pool.map(export, arguments.models, paths))
-        for name, path, sample in zip(arguments.models, paths, samples, strict=True):
+            list(pool.map(export, arguments.models, paths))
+        for name, path in zip(arguments.models, paths, strict=True):
+            sample = MODELS[name].inputs(1)
             alone, expected = measure(ort.InferenceSession(path), sample)
             session = ort.InferenceSession(path, provider.session_options())
             ours, output = measure(session, sample)

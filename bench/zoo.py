@@ -1,6 +1,7 @@
 """Builds models of torchvision, timm and transformers with random weights, and exports them.
 
-A model is named "unet", "torchvision/NAME", "timm/NAME" or "transformers/CLASS".
+A model is named "unet", "torchvision/NAME", "timm/NAME", "transformers/CLASS" or, with its own
+weights from the Hub, "pretrained/OWNER/NAME".
 """
 
 import contextlib
@@ -42,8 +43,11 @@ class Architecture:
     def stem(self) -> str:
         return self.name.replace(":", "/").split("/")[-1]
 
-    def inputs(self, batch: int, size: int | None = None) -> Arrays:
-        size = size or self.size
+    def inputs(self, batch: int, size: int | None = None, dtype: str = "float32") -> Arrays:
+        arrays = self._inputs(batch, size or self.size).items()
+        return {name: a.astype(dtype) if a.dtype.kind == "f" else a for name, a in arrays}
+
+    def _inputs(self, batch: int, size: int) -> Arrays:
         random = np.random.default_rng(0)
         if self.kind == "text":
             lengths = np.linspace(size, size // 2 + 1, batch).astype(int)  # A padded batch.
@@ -97,22 +101,24 @@ def _unet() -> Any:
     return UNet()
 
 
-def _transformer(name: str, shallow: bool) -> Any:
+def _transformer(name: str, shallow: bool, sees_images: bool) -> Any:
     import transformers
 
     model_class = getattr(transformers, name.split(":")[0])
     config = model_class.config_class(**SETTINGS.get(name, {}))
     config.use_cache = False
     if shallow:
+        if getattr(config, "vocab_size", 0) > SMALL_VOCABULARY:
+            config.vocab_size, config.pad_token_id = SMALL_VOCABULARY, 1
         for key in LAYER_COUNTS:
             with contextlib.suppress(NotImplementedError):
                 if isinstance(getattr(config, key, None), int):
                     setattr(config, key, 2)
     model = model_class(config)
-    return model.encoder if name == "WhisperModel" else model
+    return model.get_encoder() if config.is_encoder_decoder and not sees_images else model
 
 
-def build(architecture: Architecture, shallow: bool = False) -> Any:
+def build(architecture: Architecture, shallow: bool = False, device: str = "cpu") -> Any:
     """The model in float32, as a function of its inputs in order that gives its first output."""
     import torch
 
@@ -129,8 +135,13 @@ def build(architecture: Architecture, shallow: bool = False) -> Any:
         import timm
 
         inner = timm.create_model(name)
+    elif library == "pretrained":
+        import transformers
+
+        inner = transformers.AutoModel.from_pretrained(name)
+        inner = inner.encoder if architecture.kind == "spectrum" else inner
     elif library == "transformers":
-        inner = _transformer(name, shallow)
+        inner = _transformer(name, shallow, architecture.kind == "image")
         if name == "ViTModel":
             keywords = {"interpolate_pos_encoding": True}
     else:
@@ -143,15 +154,25 @@ def build(architecture: Architecture, shallow: bool = False) -> Any:
             self.inner = inner
 
         def forward(self, *inputs: Any) -> Any:
-            if library == "transformers":
+            if library in ("transformers", "pretrained"):
                 result = self.inner(**dict(zip(names, inputs, strict=True)), **keywords)
             else:
                 result = self.inner(*inputs)
             return next(iter(result.values())) if isinstance(result, dict) else result
 
-    model = FirstOutput().eval()
-    _make_lifelike(model, architecture)
+    model = FirstOutput().eval().to(device)
+    if library != "pretrained":
+        _make_lifelike(model, architecture)
     return model
+
+
+def tensors(model: Any, inputs: Arrays) -> tuple[Any, ...]:
+    """On the model's device, and its floats in the model's dtype."""
+    import torch
+
+    weight = next(model.parameters())
+    moved = [torch.from_numpy(array).to(weight.device) for array in inputs.values()]
+    return tuple(each.to(weight.dtype) if each.is_floating_point() else each for each in moved)
 
 
 def _make_lifelike(model: Any, architecture: Architecture) -> None:
@@ -171,11 +192,13 @@ def _make_lifelike(model: Any, architecture: Architecture) -> None:
             norm.momentum, norm.training = None, True
         if norms:  # They take the statistics of their real inputs.
             size = min(architecture.size, 224) if architecture.resizes else None
-            model(*map(torch.from_numpy, architecture.inputs(4, size).values()))
+            model(*tensors(model, architecture.inputs(4, size)))
     model.eval()
 
 
-def export(architecture: Architecture, model: Any, path: Path, opset: int, dynamo: bool) -> None:
+def export(
+    architecture: Architecture, model: Any, path: Path, opset: int = 17, dynamo: bool = False
+) -> None:
     """With a symbolic batch, and length or image size where the model takes others."""
     import torch
 
@@ -191,7 +214,7 @@ def export(architecture: Architecture, model: Any, path: Path, opset: int, dynam
         warnings.simplefilter("ignore")
         torch.onnx.export(
             model,
-            tuple(map(torch.from_numpy, samples.values())),
+            tensors(model, samples),
             str(path),
             input_names=list(samples),
             output_names=["output"],

@@ -46,7 +46,12 @@ KeywordCall::KeywordCall(const SharedDevice& device, const Kernel& kernel, Call 
 void KeywordCall::add(nb::handle keyword, nb::handle value) {
   const std::string_view name = text_of(keyword);
   const bool given = !value.is_none();
-  if (const auto* port = named(manifest_.ports, name)) {
+  const auto* port = named(manifest_.ports, name);
+  // Where a list such as `pads` may be a tensor or an attribute, the value's kind decides.
+  if (port != nullptr && named(manifest_.attributes, name) != nullptr &&
+      as_tensor(value) == nullptr)
+    port = nullptr;
+  if (port != nullptr) {
     if (given && port->is_input) call_.inputs.push_back({port->name, input(*port, value)});
     if (given && !port->is_input) add_output(*port, value);
   } else if (const auto* attribute = named(manifest_.attributes, name)) {

@@ -123,7 +123,9 @@ Outcome Trial::check(const Setting& setting, uint64_t samples) {
     const Results results = run_afresh(setting);
     // Only now is the call known to meet the contract, which the reference relies on.
     if (!reference_ && !std::ranges::all_of(case_.outputs, &CaseTensor::has_data)) {
-      reference_ = make_reference(kernel_.op_id(), {inputs_, Json(Value(case_.attributes))});
+      Values values = case_.attributes;
+      values.insert(values.end(), case_.args.begin(), case_.args.end());
+      reference_ = make_reference(kernel_.op_id(), {inputs_, Json(Value(std::move(values)))});
     }
     HostTensors unjudged;
     Outcome outcome = judge(results, samples, unjudged);

@@ -147,7 +147,16 @@ plan::Outline outline_of(const Model& model, const Node& call) {
   });
   for (const auto& [name, value] : call.host_inputs)
     add_host_input(request, call, name, model.facts(value));
-  return call.call->op->state().planner().outline(request);
+  const plan::Planner& planner = call.call->op->state().planner();
+  try {
+    return planner.outline(request);
+  } catch (const RequestError&) {
+    // Axes that only a run gives may decide the rank, which the model then has to declare.
+    const auto& declared = model.values[call.outputs.at(0)].declared.shape;
+    if (request.unsettled.empty() || !declared) throw;
+    request.tensors[call.call->output_ports[0]]->shape = Shape(declared->size(), kAnySize);
+    return planner.outline(request);
+  }
 }
 
 void note_scalar_step(const Model& model, Node& call, const lang::Value& elementwise) {

@@ -104,13 +104,15 @@ std::vector<ValueId> host_operands(const Node& node, Catalog& catalog) {
 Node lower(const Node& node, Model& model, Catalog& catalog) {
   const auto namesake = catalog.find(node.op);
   const OpsetRange opsets = namesake ? opsets_of(*namesake) : OpsetRange();
-  if (namesake && opsets.contains(node.opset)) return call_namesake(node, namesake, model);
+  const bool serves = namesake && opsets.contains(node.opset);
   std::string serves_some;
   for (const Catalog::OwnedRule& rule : catalog.rules_ending_in(node.op)) {
-    if (rule.second->nodes.size() > 1) continue;
+    const bool goes_first = catalog.has_extra(rule.first) && !catalog.has_extra(node.op);
+    if (rule.second->nodes.size() > 1 || (serves && !goes_first)) continue;
     if (auto found = match(rule, node, {}, model, catalog)) return std::move(found->call);
     serves_some = rule.first;
   }
+  if (serves) return call_namesake(node, namesake, model);
   if (namesake) {
     const bool older = node.opset < opsets.first;
     fail<RequestError>("it is of opset {}, and the op was different {} opset {}", node.opset,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/fail.h"
+#include "base/text.h"
 #include "graph/calls.h"
 
 namespace wgk::graph {
@@ -28,6 +30,11 @@ class CallScheduler : Scheduling {
     }
     for (size_t i = 0; i < node_.outputs.size(); ++i) {
       const Location& location = locations_[node_.call->output_ports[i]];
+      const size_t rank = program.model.facts(node_.outputs[i]).shape.size();
+      if (!reshaped_ && location.view.shape.size() != rank) {
+        fail<RequestError>("it gives the shape {}, and the model declares the rank {}",
+                           shape_text(location.view.shape), rank);
+      }
       Buffer& buffer = steps.buffer(location.buffer);
       if (buffer.value == kAbsent) buffer.value = node_.outputs[i];
       places.place(node_.outputs[i], location.buffer,

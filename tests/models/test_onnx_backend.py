@@ -15,7 +15,8 @@ VIEWS = {"Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity", "Shape", "Siz
 VIEWS |= {"Transpose", "Slice", "Split", "Expand", "Concat", "Constant", "ConstantOfShape"}
 OPS = {op.removeprefix("ai.onnx.") for op in wgk.bundled_ops() if "ai.onnx" in op}
 OPS |= {"Conv"} | VIEWS
-FLOATS = {onnx.TensorProto.FLOAT, onnx.TensorProto.FLOAT16}
+DTYPES = ("float32", "float16", "int64", "int32", "uint32", "int16", "int8", "uint8", "bool")
+TYPES = {onnx.helper.np_dtype_to_tensor_dtype(np.dtype(name)) for name in DTYPES}
 NEWEST_OPSET = 24  # ONNX releases newer ones before ONNX Runtime loads them.
 
 # Where ONNX's data and the CPU provider contradict each other, wgk follows one of them.
@@ -26,23 +27,38 @@ FOLLOWS_ONLY = {
     # The data counts taps beyond the padding.
     "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True": "cpu",
 }
+# What wgk refuses, by a part of the case's name.
+REFUSED = (
+    "training_mode",
+    "maxpool_2d_uint8",
+    "maxpool_with_argmax",
+    "scatter_elements_mean",
+    "scatternd_mean",
+)
 
 
 def element_types(graph):
-    return {value.type.tensor_type.elem_type for value in (*graph.input[:1], *graph.output)}
+    return {value.type.tensor_type.elem_type for value in (*graph.input, *graph.output)}
+
+
+def exists_in_newest_opset(case):
+    model = case.model
+    model.opset_import[0].version = min(model.opset_import[0].version, NEWEST_OPSET)
+    model.ir_version = min(model.ir_version, 11)
+    try:
+        onnx.checker.check_model(model, full_check=True)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+        return False
+    return True
 
 
 def is_for_wgk(case):
     graph = case.model.graph
     if len(graph.node) != 1 or graph.node[0].op_type not in OPS or "expanded" in case.name:
         return False
-    if graph.node[0].op_type == "Gemm" and len(graph.input[0].type.tensor_type.shape.dim) != 2:
-        return False  # Allowed only after NEWEST_OPSET.
-    return element_types(graph) <= FLOATS or graph.node[0].op_type in (
-        "Shape",
-        "Size",
-        "ConstantOfShape",
-    )
+    if any(part in case.name for part in REFUSED):
+        return False
+    return element_types(graph) <= TYPES and exists_in_newest_opset(case)
 
 
 with warnings.catch_warnings():
@@ -58,8 +74,6 @@ def test_every_op_has_cases():
 def test_onnx_s_data_and_the_cpu_provider_agree_with_wgk(case, load, skip_without_f16):
     skip_without_f16(onnx.TensorProto.FLOAT16 in element_types(case.model.graph))
     model = case.model
-    model.opset_import[0].version = min(model.opset_import[0].version, NEWEST_OPSET)
-    model.ir_version = min(model.ir_version, 11)
     serialized = model.SerializeToString()
     cpu = onnxruntime.InferenceSession(serialized)
 

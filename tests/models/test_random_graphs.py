@@ -116,10 +116,83 @@ class Builder:
             weights = self.weights(4, self.shapes[x][0][1], 3)
             self.add("Conv<pads = [1, 1]>", [x, weights], lambda shape: (shape[0], 4, shape[2]), x)
 
+    def multiply(self, x):
+        """By weights, twice so that the two may merge, or by its own transpose."""
+        if 2 in self.fixed_axes(x) and self.random.random() < 0.6:
+            for _ in range(2):
+                weights = self.weights(self.shapes[x][0][2], 8)
+                self.add("MatMul", [x, weights], lambda shape: (*shape[:2], 8), x)
+            return
+        other = self.add("Transpose<perm = [0, 2, 1]>", [x], None)
+        scores = self.add("MatMul", [x, other], lambda shape: (*shape[:2], shape[1]), x)
+        if self.random.random() < 0.5:
+            self.add("MatMul", [self.add("Softmax", [scores], None), x], tuple, x)
+
+    def normalize(self, x):
+        if 2 in self.fixed_axes(x) and self.shapes[x][0][2] > 2 and self.random.random() < 0.5:
+            scale, bias = (self.weights(self.shapes[x][0][2]) for _ in range(2))
+            self.add("LayerNormalization<epsilon = 0.1>", [x, scale, bias], tuple, x)
+        else:
+            self.add(f"Softmax<axis = {self.random.integers(3)}>", [x], tuple, x)
+
+    def reduce(self, x):
+        axis = int(self.random.integers(3))
+        if self.random.random() < 0.3:
+            self.add("CumSum", [x, self.constant(axis)], tuple, x)
+        else:
+            op = self.pick(["ReduceSum", "ReduceL1"])
+            self.add(op, [x, self.constant([axis])], lambda s: (*s[:axis], 1, *s[axis + 1 :]), x)
+
+    def gather(self, x):
+        if axes := self.fixed_axes(x):
+            axis = self.pick(axes)
+            size = self.shapes[x][0][axis]
+            indices = self.random.integers(-size, size, self.pick([1, 3]))
+            op = f"Gather<axis = {axis}>"
+            self.add(
+                op,
+                [x, self.constant(indices)],
+                lambda s: (*s[:axis], len(indices), *s[axis + 1 :]),
+                x,
+            )
+
+    def mask(self, x):
+        """By position, as exporters build a causal mask."""
+        length = self.add("Gather", [self.add("Shape", [x], None), self.constant(2)], None)
+        positions = self.add("Range", [self.constant(0), length, self.constant(1)], None)
+        wide = self.add("Expand", [positions, self.add("Shape", [x], None)], None)
+        early = self.add("Less", [wide, self.constant(3)], None)
+        self.add("Where", [early, x, self.weights()], tuple, x)
+
+    def grow(self, x):
+        counts = self.random.integers(1, 3, 3)
+        if self.random.random() < 0.5:
+            self.add("Tile", [x, self.constant(counts)], lambda shape: shape * counts, x)
+        else:
+            pads = self.constant([0, 0, 0, *counts])
+            self.add("Pad", [x, pads], lambda shape: shape + counts, x)
+
+    def merge(self, x):
+        """Joins the first two axes, and parts them again after a transpose."""
+        shape = self.add("Shape", [x], None)
+        flat = self.add("Flatten<axis = 2>", [x], None)
+        sizes = self.add("Gather", [shape, self.constant([2, 0, 1])], None)
+        turned = self.add("Transpose", [flat], None)
+        self.add("Reshape<allowzero = 1>", [turned, sizes], lambda s: (s[2], s[0], s[1]), x)
+
     def build(self):
         steps = [self.unary, self.binary, self.scale, self.transpose, self.slice, self.concat]
+        steps += [
+            self.multiply,
+            self.normalize,
+            self.reduce,
+            self.gather,
+            self.mask,
+            self.grow,
+            self.merge,
+        ]
         self.unary("x")
-        for _ in range(10):
+        for _ in range(12):
             self.pick([*steps, self.binary, self.reshape, self.convolve])(
                 self.pick(list(self.shapes)[-3:])
             )

@@ -1,0 +1,47 @@
+"""Ranks sentences by how close their meaning is to a query's, with MiniLM on wgk.
+
+pip install tokenizers
+python examples/rank_sentences.py "How do I bake bread?" "Knead the dough." "The bus is late."
+"""
+
+import argparse
+
+import numpy as np
+import numpy.typing as npt
+from tokenizers import Tokenizer
+
+import wgk
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+MOST_TOKENS = 256  # What the model was trained on.
+
+
+def embed(sentences: list[str]) -> npt.NDArray[np.float32]:
+    """A vector of length 1 for each sentence."""
+    tokenizer = Tokenizer.from_pretrained(REPOSITORY)
+    tokenizer.enable_truncation(MOST_TOKENS)
+    tokenizer.enable_padding()
+    encodings = tokenizer.encode_batch(sentences)
+    ids = np.array([each.ids for each in encodings], np.int64)
+    mask = np.array([each.attention_mask for each in encodings], np.int64)
+
+    model = wgk.Model(f"{REPOSITORY}/onnx/model.onnx")
+    inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+    tokens = model.run(inputs)["last_hidden_state"].numpy()
+    sums = np.sum(tokens, axis=1, where=mask[:, :, None] == 1)
+    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("query")
+    parser.add_argument("sentences", nargs="+")
+    arguments = parser.parse_args()
+    query, *candidates = embed([arguments.query, *arguments.sentences])
+    scores = [float(query @ candidate) for candidate in candidates]
+    for score, sentence in sorted(zip(scores, arguments.sentences, strict=True), reverse=True):
+        print(f"{score:6.3f}  {sentence}")
+
+
+if __name__ == "__main__":
+    main()
