@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cases/reference.h"
+#include "cases/references/interpolation.h"
 
 namespace wgk::cases::ai_onnx_resize {
 namespace {
@@ -12,11 +12,6 @@ struct Axis {
   double scale = 1;
   double start = 0;
   double end = 1;
-};
-
-struct Tap {
-  int64_t position;
-  double weight;
 };
 
 std::vector<double> numbers_in(const Json& attributes, std::string_view name) {
@@ -95,11 +90,6 @@ int64_t nearest_to(double coordinate, const std::string& rounding, bool shrinks)
   return std::llround(up ? std::ceil(coordinate) : std::floor(coordinate));
 }
 
-double cubic_weight(double d, double a) {
-  if (d < 1) return (a + 2) * d * d * d - (a + 3) * d * d + 1;
-  return d < 2 ? a * (d * d * d - 5 * d * d + 8 * d - 4) : 0;
-}
-
 /// Those with a weight. None for a position that a crop leaves outside.
 std::vector<Tap> taps_of(const Axis& axis, int64_t position, const Json& attributes) {
   const std::string transform = attributes.string_or("coordinate_transformation_mode", "");
@@ -119,10 +109,8 @@ std::vector<Tap> taps_of(const Axis& axis, int64_t position, const Json& attribu
   double total = 0;
   for (int64_t tap = std::lround(center) - reach; tap <= std::lround(center) + reach; ++tap) {
     if (tap != clamped(tap) && integer_attribute(attributes, "exclude_outside", 0) != 0) continue;
-    const double d = std::abs((static_cast<float>(tap) - center) * narrowing);
-    const double weight = mode == "cubic"
-                              ? cubic_weight(d, attributes.number_or("cubic_coeff_a", -0.75))
-                              : std::max(1 - d, 0.0);
+    const double weight = filter_weight(mode, (static_cast<float>(tap) - center) * narrowing,
+                                        attributes.number_or("cubic_coeff_a", -0.75));
     if (weight != 0) taps.push_back({clamped(tap), weight});
     total += weight;
   }
@@ -140,23 +128,10 @@ Reference reference_of(const Operands& operands) {
     std::vector<Tap> taps{{0, 1}};
     int64_t stride = 1;
     for (size_t a = axes.size(); a-- > 0; index /= axes[a].output, stride *= axes[a].input) {
-      std::vector<Tap> joined;
-      for (const Tap& outer : taps_of(axes[a], index % axes[a].output, attributes)) {
-        for (const Tap& tap : taps) {
-          joined.push_back({outer.position * stride + tap.position, outer.weight * tap.weight});
-        }
-      }
-      taps = std::move(joined);
+      taps = crossed(taps_of(axes[a], index % axes[a].output, attributes), stride, taps);
     }
     if (taps.empty()) return Expected{attributes.number_or("extrapolation_value", 0)};
-    Expected sum;
-    for (const Tap& tap : taps) {
-      sum.add(tap.weight * at(*x, tap.position));
-      // A small weight is no more accurate than a large one.
-      sum.magnitude += std::abs(at(*x, tap.position)) / static_cast<double>(taps.size());
-    }
-    if (attributes.string_or("mode", "nearest") == "nearest") sum.magnitude = 0;
-    return sum;
+    return interpolated(*x, 0, taps, attributes.string_or("mode", "nearest"));
   };
   return reference;
 }

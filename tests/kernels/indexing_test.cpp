@@ -84,12 +84,25 @@ Json random_scatter_nd(Draw& draw, DType dtype) {
   return scatter_case(draw, dtype, random_tuples(draw, dtype, 0));
 }
 
+Json random_top_k(Draw& draw, DType dtype) {
+  const int64_t length = draw.between(1, draw.among({8, 100, 3000}));
+  const int64_t k = draw.between(1, draw.among({std::min<int64_t>(length, 5), length}));
+  const Shape x{draw.between(1, 3), length, draw.between(1, 2)};
+  const Shape y{x[0], k, x[2]};
+  return Json::object({{"args", Json::object({{"k", k}})},
+                       {"attrs", Json::object({{"axis", 1}, {"largest", draw.between(0, 1)}})},
+                       {"inputs", Json::object({{"x", draw.tensor(dtype, x)}})},
+                       {"outputs", Json::object({{"values", output_of(dtype, y)},
+                                                 {"indices", output_of(DType::Int64, y)}})}});
+}
+
 const RandomOp kIndexingOps[] = {
     {"ai.onnx.Gather", 20, random_gather, true},
     {"ai.onnx.GatherElements", 12, random_gather_elements, true},
     {"ai.onnx.GatherND", 20, random_gather_nd, true},
     {"ai.onnx.ScatterElements", 12, random_scatter_elements},
     {"ai.onnx.ScatterND", 12, random_scatter_nd},
+    {"ai.onnx.TopK", 20, random_top_k, true},
 };
 INSTANTIATE_TEST_SUITE_P(Indexing, RandomOps, testing::ValuesIn(kIndexingOps), random_op_name);
 

@@ -27,6 +27,23 @@ Json random_resize(Draw& draw, DType dtype) {
                        {"outputs", Json::object({{"y", output_of(dtype, output)}})}});
 }
 
+Json random_grid_sample(Draw& draw, DType dtype) {
+  Shape x{draw.between(1, 2), draw.between(1, 9)};
+  Shape y = x;
+  Shape grid{x[0]};
+  for (int64_t axes = draw.among({1, 2, 2, 3}); axes > 0; --axes) {
+    x.push_back(draw.between(1, 7));
+    y.push_back(grid.emplace_back(draw.between(1, 6)));
+  }
+  grid.push_back(std::ssize(x) - 2);
+  return Json::object(
+      {{"attrs", Json::object({{"mode", draw.among({"nearest", "linear", "cubic"})},
+                               {"padding_mode", draw.among({"zeros", "border", "reflection"})},
+                               {"align_corners", draw.between(0, 1)}})},
+       {"inputs", Json::object({{"x", draw.tensor(dtype, x)}, {"grid", draw.tensor(dtype, grid)}})},
+       {"outputs", Json::object({{"y", output_of(dtype, y)}})}});
+}
+
 Json random_conv_transpose(Draw& draw, DType dtype) {
   const int64_t groups = draw.among({1, 1, 2, 3});
   const int64_t rows = draw.among({1, 3, 6, 20});
@@ -68,6 +85,7 @@ Json random_conv_transpose(Draw& draw, DType dtype) {
 
 const RandomOp kResamplingOps[] = {
     {"ai.onnx.Resize", 24, random_resize},
+    {"ai.onnx.GridSample", 12, random_grid_sample},
     {"ai.onnx.ConvTranspose", 12, random_conv_transpose, false, "w"},
 };
 INSTANTIATE_TEST_SUITE_P(Resampling, RandomOps, testing::ValuesIn(kResamplingOps), random_op_name);

@@ -64,3 +64,12 @@ def test_a_decoder_writes_the_parts_of_its_concat(load):
     for shape in [(1, 3, 4, 6), (2, 3, 5, 3)]:
         check(ours, serialized, x=normal(*shape))
         assert sorted(ops(ours)) == ["Chain+Sigmoid", "ConvTranspose+Relu", "Resize", "Resize"]
+
+
+@pytest.mark.parametrize(("group", "steps"), [(1, ""), (3, "+Mul")])
+def test_a_scale_for_each_channel_joins_conv_transpose(group, steps):
+    text = f"{IMAGE} {{ t = ConvTranspose<group = {group}>(x, w) y = Mul(t, scale) }}"
+    serialized = model(text, w=normal(3, 3, 2, 2), scale=normal(3 * group, 1, 1))
+    ours = wgk.Model(serialized)
+    check(ours, serialized, x=normal(1, 3, 4, 5))
+    assert ops(ours) == ["ConvTranspose" + steps]
