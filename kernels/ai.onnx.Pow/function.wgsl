@@ -9,25 +9,25 @@ fn PowWith0_5(x: f32) -> f32 { return select(square_root(x), abs(x), is_infinite
 fn Pow(x: f32, y: f32) -> f32 {
   let exponent = clamp(y, -0x1p40f, 0x1p40f);
   let whole = exponent == trunc(exponent);
-  let signer = select(1.0, x, whole & (fract(0.5 * exponent) != 0.0));
   if (is_nan(y)) { return select(y, 1.0, same_bits(x, 1.0)); }
   if (y == 0.5) { return PowWith0_5(x); }
-  if (whole && abs(y) <= 16.0) { return times_sign_of(small_power(abs(x), i32(y)), signer); }
+  if (y == -1.0) { return PowWithMinus1(x); }
+  if (whole && y >= 0.0 && y <= 16.0) { return small_power(x, u32(y)); }
   let size = abs(x);
+  let signer = select(1.0, x, whole & (fract(0.5 * exponent) != 0.0));
   let limit = select(0.0, infinity_from(x), (size > 1.0) == (y > 0.0));
   let ordinary = select(real_power(size, exponent), nan_from(x), x < 0.0 && !whole);
   return keep_nan(x, times_sign_of(select(ordinary, limit, size < 0x1p-126f || is_infinite(x)), signer));
 }
 
 // By multiplication, which is exact wherever the result can be.
-fn small_power(base: f32, exponent: i32) -> f32 {
+fn small_power(base: f32, exponent: u32) -> f32 {
   var result = 1.0;
   var square = base;
-  for (var left = abs(exponent); left != 0; left >>= 1u) {
-    result *= select(1.0, square, (left & 1) == 1);
+  for (var left = exponent; left != 0u; left >>= 1u) {
+    result *= select(1.0, square, (left & 1u) == 1u);
     square *= square;
   }
-  if (exponent < 0) { return quotient(1.0, result); }
   return result;
 }
 
