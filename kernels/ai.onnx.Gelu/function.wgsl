@@ -1,2 +1,2 @@
-fn Gelu(x: f32) -> f32 { return gelu(x); }
+fn Gelu(x: f32) -> f32 { return gelu_by_erf(x); }
 fn GeluTanh(x: f32) -> f32 { return gelu_by_tanh(x); }

@@ -2,7 +2,7 @@
 fn Fmod(a: f32, b: f32) -> f32 {
   let bits = bitcast<vec2u>(vec2(a, b)) & vec2(0x7fffffffu);
   let exponents = bits >> vec2(23u);
-  if (!is_finite(a) || is_nan(b) || exponents.y == 0u) { return nan_from(a); }
+  if (!is_real(a) || is_nan(b) || exponents.y == 0u) { return nan_from(a); }
   if (bits.x < bits.y) { return a; }
   let mantissas = (bits & vec2(0x7fffffu)) | vec2(0x800000u);
   var rest = mantissas.x - select(0u, mantissas.y, mantissas.x >= mantissas.y);

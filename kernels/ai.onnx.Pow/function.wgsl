@@ -1,7 +1,7 @@
 fn PowWith2(x: f32) -> f32 { return x * x; }
 fn PowWith3(x: f32) -> f32 { return x * x * x; }
-fn PowWithMinus1(x: f32) -> f32 { return quotient(1.0, x); }
-fn PowWithMinus0_5(x: f32) -> f32 { return quotient(1.0, PowWith0_5(x)); }
+fn PowWithMinus1(x: f32) -> f32 { return careful_quotient(1.0, x); }
+fn PowWithMinus0_5(x: f32) -> f32 { return careful_quotient(1.0, PowWith0_5(x)); }
 
 // Unlike the square root, it is positive for -0 and for minus infinity.
 fn PowWith0_5(x: f32) -> f32 { return select(square_root(x), abs(x), is_infinite(x) | (order_of(x) == 0)); }
@@ -9,28 +9,32 @@ fn PowWith0_5(x: f32) -> f32 { return select(square_root(x), abs(x), is_infinite
 fn Pow(x: f32, y: f32) -> f32 {
   let exponent = clamp(y, -0x1p40f, 0x1p40f);
   let whole = exponent == trunc(exponent);
-  if (is_nan(y)) { return select(y, 1.0, same_bits(x, 1.0)); }
-  if (y == 0.5) { return PowWith0_5(x); }
-  if (y == -1.0) { return PowWithMinus1(x); }
-  if (whole && y >= 0.0 && y <= 16.0) { return small_power(x, u32(y)); }
+  if ((whole & (y >= -1.0) & (y <= 16.0)) | (y == 0.5) | is_nan(y)) { return simple_power(x, y); }
   let size = abs(x);
-  let signer = select(1.0, x, whole & (fract(0.5 * exponent) != 0.0));
+  let ordinary = select(real_power(size, exponent), nan_from(x), (x < 0.0) & !whole);
   let limit = select(0.0, infinity_from(x), (size > 1.0) == (y > 0.0));
-  let ordinary = select(real_power(size, exponent), nan_from(x), x < 0.0 && !whole);
-  return keep_nan(x, times_sign_of(select(ordinary, limit, size < 0x1p-126f || is_infinite(x)), signer));
+  let odd = whole & (fract(0.5 * exponent) != 0.0);
+  return keep_nan(x, times_sign_of(select(ordinary, limit, (size < 0x1p-126f) | is_infinite(x)), select(1.0, x, odd)));
 }
 
-// By multiplication, which is exact wherever the result can be.
-fn small_power(base: f32, exponent: u32) -> f32 {
+// These are exact wherever the result can be.
+fn simple_power(base: f32, exponent: f32) -> f32 {
+  if (is_nan(exponent)) { return select(exponent, 1.0, same_bits(base, 1.0)); }
+  if (exponent == 0.5) { return PowWith0_5(base); }
+  if (exponent == -1.0) { return PowWithMinus1(base); }
   var result = 1.0;
   var square = base;
-  for (var left = exponent; left != 0u; left >>= 1u) {
+  for (var left = u32(exponent); left != 0u; left >>= 1u) {
     result *= select(1.0, square, (left & 1u) == 1u);
     square *= square;
   }
   return result;
 }
 
+{% if scalar == "f16" %}
+// This may lose 8 of an f32's bits, and float16 drops 13.
+fn real_power(base: f32, exponent: f32) -> f32 { return exp2(exponent * log2(base)); }
+{% else %}
 // The exponent magnifies the logarithm's error, so that is carried in two floats.
 fn real_power(base: f32, exponent: f32) -> f32 {
   let split = split_near_one(base);
@@ -47,3 +51,4 @@ fn real_power(base: f32, exponent: f32) -> f32 {
   let high = leading_half(split.exponent + head + tail);
   return exp2_of_product(exponent, high, fma(2.8857421875, s_high, split.exponent - high) + tail);
 }
+{% endif %}

@@ -1,1 +1,1 @@
-fn Reciprocal(x: f32) -> f32 { return quotient(1.0, x); }
+fn Reciprocal(x: f32) -> f32 { return careful_quotient(1.0, x); }

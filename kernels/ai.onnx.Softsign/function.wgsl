@@ -1,1 +1,1 @@
-fn Softsign(x: f32) -> f32 { return quotient(x, 1.0 + abs(x)); }
+fn Softsign(x: f32) -> f32 { return careful_quotient(x, 1.0 + abs(x)); }

@@ -1,1 +1,1 @@
-fn BiasGelu(x: f32, bias: f32) -> f32 { return gelu(x + bias); }
+fn BiasGelu(x: f32, bias: f32) -> f32 { return gelu_by_erf(x + bias); }

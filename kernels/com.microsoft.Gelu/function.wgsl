@@ -1,1 +1,1 @@
-fn ErfGelu(x: f32) -> f32 { return gelu(x); }
+fn ErfGelu(x: f32) -> f32 { return gelu_by_erf(x); }
