@@ -51,7 +51,7 @@ TEST(ChainPlans, RefuseBadSteps) {
            {R"({"chain": "Relu"})", "chain must be a list"},
            {R"({"chain": ["Relu"]})", "must be [FUNCTION, ARG...]"},
            {R"({"chain": [[]]})", "must be [FUNCTION, ARG...]"},
-           {R"({"chain": [["sigmoid", "x0"]]})", R"(no function "sigmoid"; there are Add)"},
+           {R"({"chain": [["sigmoid", "x0"]]})", R"(no function "sigmoid"; there are Abs)"},
            {R"({"chain": [["keys", "x0"]]})", R"(no function "keys")"},
            {R"({"chain": [["Add", "x0"]]})", "Add takes 2 arguments"},
            {R"({"chain": [["Add", "x0", "x1"]]})", "can use only x0"},
@@ -135,8 +135,8 @@ TEST(MovePlans, RefuseBadRequests) {
 }
 
 TEST(ChainPlans, RenderOnlyTheFunctionsThatAreUsed) {
-  const std::string wgsl = chain_wgsl({kOneOperand, R"({"chain": [["Tanh", "x0"]]})"});
-  EXPECT_THAT(wgsl, testing::AllOf(HasSubstr("fn Tanh("), HasSubstr("fn expm1(")));
+  const std::string wgsl = chain_wgsl({kOneOperand, R"({"chain": [["Elu", "x0", "x0"]]})"});
+  EXPECT_THAT(wgsl, testing::AllOf(HasSubstr("fn Elu("), HasSubstr("fn expm1(")));
   EXPECT_THAT(wgsl, testing::AllOf(Not(HasSubstr("fn Gelu(")), Not(HasSubstr("fn erfc_of_size("))));
 }
 
