@@ -117,15 +117,11 @@ void add_host_input(plan::Request& request, const Node& call, const std::string&
   }
 }
 
-plan::Request request_of(const Model& model, const Node& call,
-                         const std::function<plan::TensorRequest(ValueId)>& tensor_of) {
+plan::Request request_of(const Model& model, const Node& call) {
   const PackageCall& details = call.call.value();
   const auto& ports = details.op->manifest().ports;
   plan::Request request{{}, call.attributes, details.args, details.tunables, details.variant};
   request.tensors.resize(ports.size());
-  for (size_t port = 0; port < call.inputs.size(); ++port) {
-    if (call.inputs[port] != kAbsent) request.tensors[port] = tensor_of(call.inputs[port]);
-  }
   for (size_t i = 0; i < call.outputs.size(); ++i) {
     const package::Port& port = ports[details.output_ports[i]];
     if (port.is_input) continue;
@@ -141,10 +137,12 @@ plan::Request request_of(const Model& model, const Node& call,
 }
 
 plan::Outline outline_of(const Model& model, const Node& call) {
-  plan::Request request = request_of(model, call, [&](ValueId value) {
-    const Facts& facts = model.facts(value);
-    return plan::TensorRequest{facts.dtype, facts.shape, model.values[value].constant != nullptr};
-  });
+  plan::Request request = request_of(model, call);
+  for (size_t port = 0; port < call.inputs.size(); ++port) {
+    if (call.inputs[port] == kAbsent) continue;
+    const ValueInfo& info = model.values[call.inputs[port]];
+    request.tensors[port] = {info.facts->dtype, info.facts->shape, info.constant != nullptr};
+  }
   for (const auto& [name, value] : call.host_inputs)
     add_host_input(request, call, name, model.facts(value));
   const plan::Planner& planner = call.call->op->state().planner();
@@ -179,6 +177,13 @@ void note_scalar_step(const Model& model, Node& call, const lang::Value& element
     step.arguments.emplace_back(input);
   }
   call.steps = {std::move(step)};
+}
+
+void note_if_scalar_step(const Model& model, Node& call) {
+  const Op& op = *call.call.value().op;
+  if (op.bundled && op.manifest().derives.positions.contains(lang::Name("elementwise"))) {
+    note_scalar_step(model, call, outline_of(model, call).elementwise);
+  }
 }
 
 }  // namespace wgk::graph

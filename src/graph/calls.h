@@ -16,9 +16,8 @@ bool pass_operand(Node& call, const std::string& name, ValueId value, const Mode
 /// The elements of a small constant: a list, or a number for a scalar. Nothing for any other value.
 std::optional<Value> constant_value(const ValueInfo& value);
 
-/// The call as the planner takes it, without its host inputs. `tensor_of` describes an input.
-plan::Request request_of(const Model& model, const Node& call,
-                         const std::function<plan::TensorRequest(ValueId)>& tensor_of);
+/// The call as the planner takes it, but for its inputs.
+plan::Request request_of(const Model& model, const Node& call);
 /// Adds one of the call's host inputs.
 void add_host_input(plan::Request& request, const Node& call, const std::string& name,
                     const Facts& facts);
@@ -27,5 +26,7 @@ plan::Outline outline_of(const Model& model, const Node& call);
 
 /// Sets the call's `steps`, if its package declares a scalar function.
 void note_scalar_step(const Model& model, Node& call, const lang::Value& elementwise);
+/// The same, for a call that has no outline yet.
+void note_if_scalar_step(const Model& model, Node& call);
 
 }  // namespace wgk::graph

@@ -37,6 +37,7 @@ Catalog::Catalog(Load load, const std::vector<std::string>& extra)
       inherited.epilogue.reset();
       inherited.opsets.reset();
       inherited.views.clear();
+      inherited.idle.reset();
       inherited.channels.reset();
       inherited.inputs.clear();
       inherited.outputs.clear();

@@ -135,7 +135,7 @@ std::unique_ptr<Executable> Executable::load(const std::shared_ptr<runtime::Devi
     for (const ValueId input : loaded->model().inputs)
       shapes.push_back(loaded->model().facts(input).shape);
     const Sizes sizes = plain_sizes(loaded->model(), shapes);
-    loaded->begun_.emplace(sizes.key(), make_schedule(loaded->program_, sizes, {}));
+    loaded->begun_.emplace(sizes.key(), make_schedule(loaded->program_, sizes));
   }
   // While the shaders compile.
   const auto weights = std::views::values(loaded->program_.weights);
@@ -247,7 +247,7 @@ void Executable::compile_ahead(const Sizes& sizes) const {
       input.same_as = i;
     }
     try {
-      probes.push_back(make_schedule(program_, scaled, {}));
+      probes.push_back(make_schedule(program_, scaled));
     } catch (const RequestError&) {
       continue;  // The model does not take every size.
     }
@@ -258,12 +258,12 @@ void Executable::compile_ahead(const Sizes& sizes) const {
 std::shared_ptr<Binder> Executable::binder_for(const Sizes& sizes) {
   std::string key = sizes.key();
   if (const auto* found = binders_.find(key)) return *found;
-  const Schedule::Plans none;
+  const Schedule none;
   const auto begun = std::exchange(begun_, std::nullopt);
   Schedule schedule =
       begun && begun->first == key
           ? begun->second
-          : make_schedule(program_, sizes, latest_ ? latest_->schedule().plans : none);
+          : make_schedule(program_, sizes, latest_ ? latest_->schedule() : none);
   // A batch has few sizes, and those get shaders of their own.
   Shape inner_sizes;
   for (const Sizes::Input& input : sizes.inputs) {
@@ -273,7 +273,7 @@ std::shared_ptr<Binder> Executable::binder_for(const Sizes& sizes) {
   if (!first_inner_sizes_) first_inner_sizes_ = inner_sizes;
   if (inner_sizes != first_inner_sizes_ && !std::exchange(compiled_ahead_, true))
     compile_ahead(sizes);
-  while (!finish_compiling(schedule)) schedule = make_schedule(program_, sizes, none);
+  while (!finish_compiling(schedule)) schedule = make_schedule(program_, sizes);
   ++schedules_made_;
   return binders_.put(
       std::move(key),

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "graph/calls.h"
 #include "graph/match.h"
 #include "graph/passes.h"
 
@@ -35,8 +36,9 @@ void fuse_patterns(Model& model, Catalog& catalog) {
     const auto fuses = [&](const Catalog::OwnedRule& rule) {
       if (rule.second->nodes.size() == 1) return false;
       std::optional<Match> found = match(rule, node, producer_of, model, catalog, can_replace);
-      if (found) rewriter.replace(found->nodes, std::move(found->call));
-      return found.has_value();
+      if (!found) return false;
+      note_if_scalar_step(model, rewriter.replace(found->nodes, std::move(found->call)));
+      return true;
     };
     // The new call may end another pattern.
     for (int round = 0; round < kMostRounds; ++round) {

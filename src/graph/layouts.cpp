@@ -72,11 +72,7 @@ bool takes_view(const Node& call, size_t port, const View& view) {
   scope.set("shape", plan::shape_value(view.shape));
   for (auto& [name, value] : plan::members_of(strides_of(view, 0)))
     scope.set(name, std::move(value));
-  try {
-    return condition->evaluate(scope).is_true();
-  } catch (const lang::EvalError&) {
-    return false;
-  }
+  return scope.holds(*condition);
 }
 
 plan::Strides strides_of(const View& view, uint64_t capacity) {

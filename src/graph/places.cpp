@@ -23,10 +23,9 @@ std::vector<size_t> last_reads(const Model& model) {
 
 }  // namespace
 
-Places::Places(const Program& program, Planning& planning, StepWriter& steps)
+Places::Places(const Program& program, StepWriter& steps)
     : program_(program),
       model_(program.model),
-      planning_(planning),
       steps_(steps),
       last_read_(last_reads(model_)),
       facts_(model_.values.size()),
@@ -42,7 +41,6 @@ Application Places::application(const Node& node) const {
 
 void Places::place(ValueId value, BufferId buffer, View view) {
   if (!facts_[value]) facts_[value] = {steps_.buffer(buffer).dtype, view.shape};
-  planning_.learn(value, facts_[value]->shape);
   size_t& until = needed_until_[buffer];
   until = std::max(until, last_read_[value]);
   locations_[value] = {buffer, std::move(view), value};
@@ -51,12 +49,12 @@ void Places::place(ValueId value, BufferId buffer, View view) {
 /// A constant, or what the host has worked out, goes to the GPU when it is first wanted there.
 const Location& Places::elements_of(ValueId value) {
   if (locations_[value]) return *locations_[value];
-  const Facts& known = facts(value);
+  const Facts& known = facts_[value].emplace(Facts(facts(value)));  // The host may read it too.
   const auto& constant = model_.values[value].constant;
   const auto weight =
       constant ? program_.weights.at(constant.get())
                : std::make_shared<Weight>(program_.device, known,
-                                          Constant::of(bytes_of(known.dtype, *known.elements)));
+                                          Constant::of(bytes_of(known.dtype, *known.elements)), gpu::Fit::Loose);
   const BufferId buffer = steps_.add_buffer(
       {Buffer::Home::Weight, 0, known.dtype, weight->storage().form, known.shape, value, weight});
   place(value, buffer, View::dense(known.shape));
@@ -75,6 +73,18 @@ const Location& Places::locate_dense(ValueId value) {
     place(value, copy, View::dense(facts(value).shape));
   }
   return *locations_[value];
+}
+
+Location Places::locate_without_repeats(ValueId value) {
+  Location location = locate(value);
+  const auto& elements = facts(value).elements;
+  const auto differ = [](const Element& a, const Element& b) { return std::get<int64_t>(a) != std::get<int64_t>(b); };
+  // Exporters spell out masks that are all true.
+  if (elements && !is_float(facts(value).dtype) && std::ranges::adjacent_find(*elements, differ) == elements->end()) {
+    std::ranges::fill(location.view.strides, 0);
+  }
+  location.view = location.view.without_repeats();
+  return location;
 }
 
 std::optional<Location> Places::room_in_concat(ValueId value, const Shape& shape,

@@ -8,7 +8,7 @@ namespace wgk::graph {
 
 class Places {
  public:
-  Places(const Program& program, Planning& planning, StepWriter& steps);
+  Places(const Program& program, StepWriter& steps);
 
   const Facts& facts(ValueId value) const {
     return facts_[value] ? *facts_[value] : model_.facts(value);
@@ -24,6 +24,9 @@ class Places {
   /// In the value's shape, after a copy if no strides can say that.
   const Location& locate(ValueId value);
   const Location& locate_dense(ValueId value);
+
+  /// For a reader that broadcasts: with the size 1 on each axis where all elements are known to agree.
+  Location locate_without_repeats(ValueId value);
 
   /// Whether no node after this one reads the buffer.
   bool is_last_read(BufferId buffer, size_t node) { return needed_until_[buffer] <= node; }
@@ -42,7 +45,6 @@ class Places {
  private:
   const Program& program_;
   const Model& model_;
-  Planning& planning_;
   StepWriter& steps_;
   const std::vector<size_t> last_read_;
   std::vector<std::optional<Facts>> facts_;

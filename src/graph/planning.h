@@ -1,9 +1,9 @@
-// The plans of one schedule. Planning is most of what a new size costs, so other threads plan each
-// call as soon as the sizes behind its symbols are known, ahead of the scheduler. They only guess
-// at its requests: a wrong guess is wasted, and does no harm.
+// The plans of one schedule. Planning is most of what a new size costs, and the scheduler needs only
+// a call's shapes to go on. So other threads plan each call while it does.
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <future>
 #include <mutex>
 
@@ -14,50 +14,60 @@ namespace wgk::graph {
 /// Which of a value's sizes vary. Empty if none does.
 std::vector<bool> varying_axes(const Model& model, ValueId value);
 
-/// The call as it is planned for a run. `tensor_of` describes an input.
-plan::Request request_for_run(const Model& model, const Node& call,
-                              const std::function<plan::TensorRequest(ValueId)>& tensor_of);
+/// The call as it is planned for a run, with room for each of its inputs.
+plan::Request request_for_run(const Model& model, const Node& call);
 
-class Planning {
+/// One request, whose plan is made by the first thread that asks for it.
+class PlanJob {
  public:
   using PreparedRef = std::shared_ptr<const runtime::Prepared>;
 
+  PlanJob(std::shared_ptr<const Op> op, plan::Request request, PreparedRef known);
+  PlanJob(const PlanJob&) = delete;
+  PlanJob& operator=(const PlanJob&) = delete;
+
+  const std::shared_ptr<const Op>& op() const { return op_; }
+  /// Null where a guard refuses the request.
+  PreparedRef plan_if_served() const { return std::shared_future(plan_).get(); }
+  /// Throws RequestError with the guard's reason.
+  PreparedRef plan() const;
+  /// Of a port, at a small part of a plan's cost. No guard is checked. For the scheduler's thread.
+  const std::optional<plan::TensorLayout>& layout(size_t port);
+
+ private:
+  friend class Planning;
+
+  std::shared_ptr<const Op> op_;
+  plan::Request request_;
+  std::shared_future<PreparedRef> plan_;
+  std::vector<std::optional<plan::TensorLayout>> layouts_;
+  bool begun_ = false;
+};
+
+class Planning {
+ public:
   Planning(const Model& model, const Schedule::Plans& earlier);
   Planning(const Planning&) = delete;
   Planning& operator=(const Planning&) = delete;
   ~Planning();
 
-  /// The value has this shape in the run.
-  void learn(ValueId value, const Shape& shape);
-  /// Of an output, at a small part of a plan's cost.
-  const Shape& shape_of(const Op& op, const plan::Request& request, size_t port);
-  /// With `optional`, null where a guard refuses the request.
-  PreparedRef prepare(const Op& op, const plan::Request& request, bool optional);
-  /// All that `prepare` has given.
-  Schedule::Plans take_plans() { return std::move(given_); }
+  /// The same job for equal requests.
+  PlanJob& job(const std::shared_ptr<const Op>& op, const plan::Request& request);
+  /// Has another thread plan it, if there is one to spare.
+  void begin(PlanJob& job);
+  /// Of the jobs that were begun.
+  Schedule::Plans plans() const;
 
  private:
-  /// Plans it, unless a thread has begun to.
-  std::shared_future<PreparedRef> once(const std::string& key, const Op& op,
-                                       const plan::Request& request);
-  void bind(ValueId value, const Shape& shape);
-  bool are_known(const std::vector<ValueId>& values) const;
-  void foresee_outputs(const Node& call);
-  void plan_ahead(size_t more_threads);
-  plan::Request guess(const Node& call) const;
+  void work(size_t more_threads);
 
-  const Model& model_;
   const Schedule::Plans& earlier_;
-  Schedule::Plans given_;
-  std::unordered_map<std::string, Shape> shapes_;
+  std::unordered_map<std::string, PlanJob> jobs_;
 
-  std::mutex mutex_;  // For the members below. Only the scheduler changes sizes_ and known_.
+  std::mutex mutex_;  // For the three members below.
   std::condition_variable changed_;
-  std::unordered_map<int64_t, int64_t> sizes_;  // By symbol.
-  size_t taken_ = 0;                            // The nodes before these two indices.
-  size_t known_ = 0;
+  std::deque<const PlanJob*> waiting_;
   bool stopping_ = false;
-  std::unordered_map<std::string, std::shared_future<PreparedRef>> begun_;
 
   std::future<void> threads_;
 };

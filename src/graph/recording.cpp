@@ -170,12 +170,10 @@ class Recording::Listener final : public runtime::Recorder {
   }
 
   void add(Node node) {
-    const bool bundled = node.call && node.call->op->bundled;
-    if (bundled && node.op == kChainOp) {
+    if (node.call && node.call->op->bundled && node.op == kChainOp) {
       node.steps = steps_of_call(model(), node);
-    } else if (bundled &&
-               node.call->op->manifest().derives.positions.contains(lang::Name("elementwise"))) {
-      note_scalar_step(model(), node, outline_of(model(), node).elementwise);
+    } else if (node.call) {
+      note_if_scalar_step(model(), node);
     }
     model().nodes.push_back(std::move(node));
   }

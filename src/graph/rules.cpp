@@ -78,12 +78,14 @@ void check_names(const package::Formula& formula, const Names& visible) {
 
 class RulesReader {
  public:
-  explicit RulesReader(const package::Manifest* manifest) : manifest_(manifest) {}
+  explicit RulesReader(const package::Manifest* manifest) : manifest_(manifest) {
+    parsed_.own_function = kSameSizes;
+  }
 
   Rules read(const Json& json) {
     json.allow_keys(kRulesFile,
                     {"$schema", "version", "opsets", "inputs", "outputs", "ignores", "dtypes",
-                     "commutes", "epilogue", "views", "channels", "flops", "replaces"});
+                     "commutes", "epilogue", "views", "channels", "idle", "flops", "replaces"});
     Rules rules{.opsets = read_opsets(json),
                 .dtypes = read_formulas(json, "dtypes", {"attrs"}),
                 .commutes = json.boolean_or("commutes", false),
@@ -94,6 +96,7 @@ class RulesReader {
     if (const Json* channels = json.find("channels")) rules.channels = read_channels(*channels);
     if (const Json* names = json.find("ignores")) rules.ignored_attributes = names->strings();
     if (const Json* operands = json.find("epilogue")) rules.epilogue = operands->strings();
+    if (const Json* idle = json.find("idle")) rules.idle = read_formula(*idle, {"attrs"});
     if (const Json* flops = json.find("flops")) {
       rules.flops = read_formula(*flops, {"shapes", "attrs"});
     }
@@ -224,6 +227,14 @@ Rules Rules::read(const package::Source& source, const package::Manifest* manife
                              kRulesVersion));
   }
   return RulesReader(manifest).read(json);
+}
+
+bool RuleScope::holds(const package::Formula& condition) const {
+  try {
+    return condition.evaluate(*this).is_true();
+  } catch (const lang::EvalError&) {
+    return false;
+  }
 }
 
 bool takes_value(const package::Manifest& manifest, const std::string& name) {

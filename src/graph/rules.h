@@ -72,6 +72,7 @@ struct Rules {
   bool commutes = false;
   /// The inputs that a chain may use as operands, if the package takes one as its epilogue.
   std::optional<std::vector<std::string>> epilogue;
+  std::optional<package::Formula> idle;  ///< When the output is the first input, unchanged.
   Formulas views;  ///< By port, the condition under which it may be strided.
   std::optional<Channels> channels;
   std::optional<package::Formula> flops;
@@ -88,6 +89,8 @@ class RuleScope : public lang::Scope {
   void set(std::string name, lang::Value value) {
     variables_.push_back({std::move(name), std::move(value)});
   }
+  /// As with a guard, a condition that cannot be evaluated is false.
+  bool holds(const package::Formula& condition) const;
   const lang::Value* find(const lang::Name& name) const override {
     return find_named(variables_, name.text);
   }

@@ -16,13 +16,14 @@ namespace {
 /// Goes through the nodes once, and gives each value its sizes and its place.
 class Scheduler {
  public:
-  Scheduler(const Program& program, const Sizes& sizes, const Schedule::Plans& earlier)
+  Scheduler(const Program& program, const Sizes& sizes, const Schedule& earlier, Planning& planning, bool hopeful)
       : program_(program),
         model_(program.model),
         sizes_(sizes),
-        planning_(model_, earlier),
-        steps_(program, planning_),
-        places_(program, planning_, steps_) {}
+        earlier_(earlier),
+        planning_(planning),
+        steps_(program, planning_, hopeful),
+        places_(program, steps_) {}
 
   Schedule run() && {
     add_inputs();
@@ -40,7 +41,8 @@ class Scheduler {
     place_outputs(model_, sizes_, results, steps_);
     for (const auto& [output, axis] : outgrown_) steps_.schedule().results[output].outgrew = axis;
     assign_slots(steps_.schedule());
-    steps_.schedule().plans = planning_.take_plans();
+    steps_.schedule().plans = planning_.plans();
+    steps_.schedule().refused = std::move(refused_);
     return std::move(steps_.schedule());
   }
 
@@ -67,7 +69,7 @@ class Scheduler {
       if (node.on_host) return add_host(node);
       if (node.op == kChainOp && !node.steps.empty()) return add_chain(node, alone);
       if (!node.call) return add_structural(node);
-      const Scheduling scheduling{program_, sizes_, planning_, steps_, places_};
+      const Scheduling scheduling{program_, sizes_, planning_, steps_, places_, earlier_.refused, refused_};
       if (schedule_call(scheduling, node, alone ? std::optional(now_) : std::nullopt)) return;
     } catch (const RequestError& error) {
       fail<RequestError>("node {}: {}", node.names.at(0), error.what());
@@ -157,9 +159,14 @@ class Scheduler {
       deferred_[result] = &node;
       return;
     }
-    const Location to = steps_.temporary(result, whole.dtype, Form::Plain, whole.shape);
-    steps_.chain(node.attributes, operands_of(node), to);
-    places_.place(result, to.buffer, to.view);
+    std::vector<Location> operands;
+    Shape shape;
+    for (const ValueId input : present(node.inputs)) {
+      shape = broadcast(shape, operands.emplace_back(places_.locate_without_repeats(input)).view.shape);
+    }
+    const Location to = steps_.temporary(result, whole.dtype, Form::Plain, shape);
+    steps_.chain(node.attributes, std::move(operands), to);
+    places_.place(result, to.buffer, shape == whole.shape ? to.view : to.view.expanded(whole.shape));
   }
 
   /// Where a Concat that adds to a state can leave the state as it is: in its own tensor.
@@ -218,7 +225,9 @@ class Scheduler {
   const Program& program_;
   const Model& model_;
   const Sizes& sizes_;
-  Planning planning_;
+  const Schedule& earlier_;
+  Planning& planning_;
+  Schedule::Refused refused_;
   StepWriter steps_;
   Places places_;
   size_t now_ = 0;  // The index of the node in hand.
@@ -250,8 +259,14 @@ std::string Sizes::key() const {
   return key;
 }
 
-Schedule make_schedule(const Program& program, const Sizes& sizes, const Schedule::Plans& earlier) {
-  return Scheduler(program, sizes, earlier).run();
+Schedule make_schedule(const Program& program, const Sizes& sizes, const Schedule& earlier) {
+  Planning planning(program.model, earlier.plans);
+  try {
+    return Scheduler(program, sizes, earlier, planning, true).run();
+  } catch (const Error&) {
+    // With each plan awaited, a fused node can give way to its parts, and an error finds its cause.
+    return Scheduler(program, sizes, earlier, planning, false).run();
+  }
 }
 
 }  // namespace wgk::graph

@@ -1,6 +1,7 @@
 // A model's work for one set of input sizes: steps over numbered buffers.
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "graph/catalog.h"
@@ -76,6 +77,7 @@ struct Schedule {
     std::optional<size_t> outgrew;
   };
   using Plans = std::unordered_map<std::string, std::shared_ptr<const runtime::Prepared>>;
+  using Refused = std::set<const Node*>;
 
   std::vector<Buffer> buffers;
   std::vector<Step> steps;
@@ -83,6 +85,7 @@ struct Schedule {
   std::vector<Result> results;       ///< By output.
   std::vector<uint64_t> slot_bytes;  ///< The largest first.
   Plans plans;                       ///< By request, for the next schedule to start from.
+  Refused refused;  ///< The calls that a package refused as they were first asked for.
 };
 
 /// What all of a model's schedules are made from.
@@ -99,6 +102,6 @@ inline constexpr const char* kZerosOp = "zeros";
 
 /// Starts the shaders compiling. Only calls that differ from those in `earlier` are planned. Throws
 /// RequestError with the node that refuses the sizes.
-Schedule make_schedule(const Program& program, const Sizes& sizes, const Schedule::Plans& earlier);
+Schedule make_schedule(const Program& program, const Sizes& sizes, const Schedule& earlier = {});
 
 }  // namespace wgk::graph

@@ -12,6 +12,8 @@ struct Scheduling {
   Planning& planning;
   StepWriter& steps;
   Places& places;
+  const Schedule::Refused& refused_before;  ///< It would be rash to hope for these.
+  Schedule::Refused& refused;
 };
 
 /// False if it is a fused node whose package refuses these sizes. With `index`, it is that node of

@@ -32,7 +32,7 @@ bool StepWriter::has_all(const Location& location) const {
   return different == element_count(schedule_.buffers[location.buffer].shape);
 }
 
-BufferId StepWriter::in_form(BufferId id, Form form) {
+BufferId StepWriter::in_form(BufferId id, Form form, const Step& reader) {
   if (buffer(id).form == form) return id;
   const auto [entry, is_new] = conversions_.try_emplace({id, form});
   if (!is_new) return entry->second;
@@ -41,47 +41,67 @@ BufferId StepWriter::in_form(BufferId id, Form form) {
   // A weight keeps its converted copy itself, where constant passes can read it.
   if (!converted.weight) converted.home = Buffer::Home::Slot;
   entry->second = add_buffer(converted);
-  if (!converted.weight) copy(id, entry->second, element_count(converted.shape));
+  if (!converted.weight) {
+    schedule_.steps.push_back({Step::Kind::Copy, {id, entry->second}, element_count(converted.shape), reader.nodes});
+  }
   return entry->second;
 }
 
-void StepWriter::call(std::shared_ptr<const Op> op,
-                      std::shared_ptr<const runtime::Prepared> prepared,
-                      std::vector<BufferId> ports) {
-  const plan::Plan& plan = prepared->plan();
-  const std::vector<BufferId> given = ports;
+void StepWriter::call(PlanJob& job, std::vector<BufferId> ports) {
+  if (!hopeful_) job.plan();
+  planning_.begin(job);
+  pending_.push_back({{Step::Kind::Call, std::move(ports), 0, nodes_, job.op()}, &job});
+}
+
+Schedule& StepWriter::schedule() {
+  for (auto& [step, job, copies, to] : pending_) {
+    job != nullptr ? complete(step, *job) : void(written_[step.buffers.back()] = true);
+    if (copies != kNoBuffer) originals_[to] = copies;
+    schedule_.steps.push_back(std::move(step));
+  }
+  pending_.clear();
+  return schedule_;
+}
+
+void StepWriter::complete(Step& call, const PlanJob& job) {
+  call.prepared = job.plan();
+  const plan::Plan& plan = call.prepared->plan();
+  const size_t ports = call.buffers.size();
+  std::vector<BufferId> bound = call.buffers;
+  bound.resize(std::max(ports, plan.resources.size()), kNoBuffer);
   for (size_t i = 0; i < plan.resources.size(); ++i) {
-    if (i >= given.size()) ports.push_back(kNoBuffer);
     if (!plan.resources[i] || !plan.resource(i).bound) continue;
     const auto& [dtype, form, shape, capacity] = plan.resource(i).layout;
-    if (i >= given.size() && !plan.resource(i).constant) {
-      ports[i] = temporary(kAbsent, dtype, form, shape).buffer;
-    } else if (i < given.size() && ports[i] != kNoBuffer) {
-      ports[i] = in_form(ports[i], form);
+    if (i >= ports && !plan.resource(i).constant) {
+      bound[i] = temporary(kAbsent, dtype, form, shape).buffer;
+    } else if (bound[i] != kNoBuffer) {
+      bound[i] = in_form(bound[i], form, call);
     }
   }
+  add_checks(call);
+  for (size_t i = 0; i < ports; ++i) {
+    const BufferId id = call.buffers[i];
+    if (id == kNoBuffer || (call.op->manifest().ports[i].is_input && !plan.resource(i).written)) continue;
+    written_[id] = true;
+    originals_.erase(id);
+    std::erase_if(conversions_, [&](const auto& entry) { return entry.first.first == id; });
+  }
+  call.buffers = std::move(bound);
+}
+
+void StepWriter::add_checks(const Step& call) {
+  const plan::Plan& plan = call.prepared->plan();
   for (const plan::ContentCheck& rule : plan.checks) {
-    BufferId id = given[rule.port];
+    BufferId id = call.buffers[rule.port];
     if (id == kNoBuffer) continue;
     const Shape& shape = plan.resource(rule.port).layout.shape;
-    const auto& strides = prepared->request().tensors[rule.port]->view;
+    const auto& strides = call.prepared->request().tensors[rule.port]->view;
     const bool any_order = !rule.first && !rule.last && !rule.increasing && rule.columns == 1;
-    const Location read{
-        id, strides ? View{shape, strides->steps, strides->offset} : View::dense(shape)};
-    if (!has_all(read) || (strides && !any_order)) continue;
+    const View view = strides ? View{shape, strides->steps, strides->offset} : View::dense(shape);
+    if (!has_all({id, view}) || (strides && !any_order)) continue;
     if (any_order && originals_.contains(id)) id = originals_[id];
     if (!written_[id]) schedule_.checks.push_back({schedule_.steps.size(), &rule, id});
   }
-  for (size_t i = 0; i < given.size(); ++i) {
-    if (given[i] == kNoBuffer || !(plan.resource(i).written || !op->manifest().ports[i].is_input)) {
-      continue;
-    }
-    written_[given[i]] = true;
-    originals_.erase(given[i]);
-    std::erase_if(conversions_, [&](const auto& entry) { return entry.first.first == given[i]; });
-  }
-  schedule_.steps.push_back(
-      {Step::Kind::Call, std::move(ports), 0, nodes_, std::move(op), std::move(prepared)});
 }
 
 void StepWriter::chain(Values attributes, std::vector<Location> operands,
@@ -122,7 +142,7 @@ void StepWriter::chain(Values attributes, std::vector<Location> operands,
   if (in_part) {
     request.attributes.push_back({"into_view", view_attribute(destination.view, shape.size())});
   }
-  call(op, planning_.prepare(*op, request, false), std::move(ports));
+  call(planning_.job(op, request), std::move(ports));
 }
 
 Location StepWriter::copy(const Location& from, Form form) {
@@ -134,18 +154,16 @@ Location StepWriter::copy(const Location& from, Form form) {
   } else {
     chain({{"chain", Value(Value::List())}}, {from}, to);
   }
-  if (has_all(from)) originals_[to.buffer] = from.buffer;
+  if (has_all(from)) std::tie(pending_.back().copies, pending_.back().to) = std::pair(from.buffer, to.buffer);
   return dense || form == Form::Plain ? to : copy(to, form);
 }
 
 void StepWriter::copy(BufferId from, BufferId to, uint64_t count) {
-  written_[to] = true;
-  schedule_.steps.push_back({Step::Kind::Copy, {from, to}, count, nodes_});
+  pending_.push_back({{Step::Kind::Copy, {from, to}, count, nodes_}});
 }
 
 void StepWriter::clear(BufferId buffer, uint64_t count) {
-  written_[buffer] = true;
-  schedule_.steps.push_back({Step::Kind::Clear, {buffer}, count, nodes_});
+  pending_.push_back({{Step::Kind::Clear, {buffer}, count, nodes_}});
 }
 
 }  // namespace wgk::graph

@@ -14,9 +14,13 @@ struct Location {
 
 class StepWriter {
  public:
-  StepWriter(const Program& program, Planning& planning) : program_(program), planning_(planning) {}
+  /// A hopeful one lets other threads plan its calls, and throws later if one is refused.
+  StepWriter(const Program& program, Planning& planning, bool hopeful)
+      : program_(program), planning_(planning), hopeful_(hopeful) {}
 
-  Schedule& schedule() { return schedule_; }
+  bool is_hopeful() const { return hopeful_; }
+  /// With all the steps so far, whose plans it waits for.
+  Schedule& schedule();
   Buffer& buffer(BufferId id) { return schedule_.buffers[id]; }
   BufferId add_buffer(Buffer buffer);
   /// All of a new buffer, which gets a slot.
@@ -28,8 +32,7 @@ class StepWriter {
   void name_steps(const std::vector<std::string>& nodes) { nodes_ = nodes; }
 
   /// `ports` has a buffer for each tensor of the call, in any form; a written one in the plan's.
-  void call(std::shared_ptr<const Op> op, std::shared_ptr<const runtime::Prepared> prepared,
-            std::vector<BufferId> ports);
+  void call(PlanJob& job, std::vector<BufferId> ports);
 
   /// Runs a chain, given as its attributes, over operands that broadcast to the destination's
   /// shape. That may be a part of its buffer.
@@ -41,14 +44,26 @@ class StepWriter {
   void clear(BufferId buffer, uint64_t count);
 
  private:
+  struct Pending {
+    Step step;
+    const PlanJob* job = nullptr;
+    BufferId copies = kNoBuffer;  ///< If the step writes all the elements of that buffer to...
+    BufferId to = kNoBuffer;      ///< ...this one.
+  };
+
+  /// Gives a call its plan, its scratch, its tensors in their forms, and its checks.
+  void complete(Step& call, const PlanJob& job);
+  void add_checks(const Step& call);
   /// Whether it has each element of its buffer, in any order and however often.
   bool has_all(const Location& location) const;
   /// Converted at most once between two writes.
-  BufferId in_form(BufferId id, Form form);
+  BufferId in_form(BufferId id, Form form, const Step& reader);
 
   const Program& program_;
   Planning& planning_;
+  bool hopeful_;
   Schedule schedule_;
+  std::vector<Pending> pending_;
   std::vector<std::string> nodes_;
   std::map<std::pair<BufferId, Form>, BufferId> conversions_;
   std::map<BufferId, BufferId> originals_;  // Of copies that have all of their elements.

@@ -214,13 +214,7 @@ std::vector<View> split(const Application& node, View view) {
 }
 
 std::vector<View> expand(const Application& node, View source) {
-  View view{
-      broadcast(source.shape, sizes_from(required_list(node, 1, "shape"))), {}, source.offset};
-  view.strides.resize(view.shape.size() - source.shape.size());
-  for (size_t axis = 0; axis < source.shape.size(); ++axis) {
-    view.strides.push_back(source.shape[axis] == 1 ? 0 : source.strides[axis]);
-  }
-  return {view};
+  return {source.expanded(broadcast(source.shape, sizes_from(required_list(node, 1, "shape"))))};
 }
 
 }  // namespace
@@ -243,6 +237,20 @@ bool View::is_dense() const {
     if (shape[axis] != 1 && strides[axis] != stride) return false;
   }
   return offset == 0;
+}
+
+View View::without_repeats() const {
+  View view = *this;
+  for (size_t axis = 0; axis < shape.size() && element_count(shape) > 0; ++axis) {
+    if (strides[axis] == 0) view.shape[axis] = 1;
+  }
+  return view;
+}
+
+View View::expanded(const Shape& wanted) const {
+  View view{wanted, std::vector<int64_t>(wanted.size() - shape.size()), offset};
+  for (size_t axis = 0; axis < shape.size(); ++axis) view.strides.push_back(shape[axis] == 1 ? 0 : strides[axis]);
+  return view;
 }
 
 std::optional<View> View::reshaped(const Shape& wanted) const {

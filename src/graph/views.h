@@ -14,6 +14,10 @@ struct View {
 
   /// Whether it is the start of its buffer, in order.
   bool is_dense() const;
+  /// With the size 1 on each axis along which it only repeats, so that it broadcasts to itself.
+  View without_repeats() const;
+  /// Repeated along its axes of size 1, and along new ones before its own.
+  View expanded(const Shape& wanted) const;
   /// The same elements in the same order under another shape, if strides can say that.
   std::optional<View> reshaped(const Shape& wanted) const;
   /// Where the axes of `merged` are runs of this view's: the view with those runs put in `order`.

@@ -5,8 +5,8 @@
 namespace wgk::graph {
 
 Weight::Weight(const std::shared_ptr<runtime::DeviceState>& device, const Facts& facts,
-               std::shared_ptr<const Constant> source)
-    : source_(std::move(source)), tensor_(source_->tensor), kept_(tensor_) {
+               std::shared_ptr<const Constant> source, gpu::Fit fit)
+    : source_(std::move(source)), tensor_(source_->tensor), fit_(fit), kept_(tensor_) {
   if (tensor_) return;
   auto memory = std::make_shared<runtime::Storage>(device, nullptr, facts.dtype, Form::Plain,
                                                    element_count(facts.shape));
@@ -27,7 +27,7 @@ runtime::Storage& Weight::resident() {
   if (was_uploaded_ && source.borrowed) {
     throw RequestError("this run needs a weight in another layout, and its original is gone");
   }
-  memory.lease = memory.device->gpu.allocate(memory.bytes(), gpu::Fit::Sole);
+  memory.lease = memory.device->gpu.allocate(memory.bytes(), fit_);
   try {
     source.read([&](std::span<const std::byte> bytes) { runtime::upload(memory, bytes); });
   } catch (...) {

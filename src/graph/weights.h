@@ -13,7 +13,7 @@ class Weight {
  public:
   /// Borrowed contents must be made resident before they go.
   Weight(const std::shared_ptr<runtime::DeviceState>& device, const Facts& facts,
-         std::shared_ptr<const Constant> source);
+         std::shared_ptr<const Constant> source, gpu::Fit fit = gpu::Fit::Sole);
 
   /// Keeps large borrowed contents on the host, so that they can be uploaded again. Another thread
   /// may do the first upload meanwhile.
@@ -33,6 +33,7 @@ class Weight {
   std::shared_ptr<const Constant> source_;
   std::shared_ptr<const Constant> copy_;
   Tensor tensor_;
+  gpu::Fit fit_;
   bool kept_ = false;
   bool was_uploaded_ = false;
 };

@@ -29,7 +29,7 @@ std::shared_ptr<const ParsedExpression> parse_once(const Json& json, ParsedExpre
   auto result = std::make_shared<ParsedExpression>(ParsedExpression{parse_at(json), {}});
   for (const std::string& name : result->expression.foreign_functions()) {
     const auto builtin = find_builtin(lang::Name(name));
-    if (builtin != Builtin::F16Ok && builtin != Builtin::F16Allowed) {
+    if (builtin != Builtin::F16Ok && builtin != Builtin::F16Allowed && name != parsed.own_function) {
       json.fail(fmt::format("unknown function {}", json_quote(name)));
     }
   }

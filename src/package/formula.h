@@ -25,6 +25,7 @@ struct ParsedExpression {
 struct ParsedExpressions {
   std::unordered_map<std::string, std::shared_ptr<const ParsedExpression>> by_text;
   Allowance allowance;
+  std::string_view own_function;  ///< One more that this kind of file may call.
 };
 
 /// A string is an expression; a number, boolean or null stands for itself; a list or an object is

@@ -300,7 +300,7 @@ def test_the_blocks_of_the_three_networks_need_no_cpu(dtype, tolerance, skip_wit
     ours = session(serialized)
     check(ours, serialized, tolerance, x=normal(2, 3, 20, 24, dtype=dtype))
     assert ops(ours) == [
-        *("FusedConv+Clip", "MaxPool", "FusedConv+Sigmoid+Mul", "GlobalAveragePool"),
+        *("FusedConv+Clip", "MaxPool", "FusedConv+Sigmoid+Mul", "ReduceMean"),
         *("FusedConv+Relu", "FusedConv+Sigmoid", "Mul", "FusedConv+zResidual"),
-        *("GlobalAveragePool", "Gemm"),
+        *("ReduceMean", "Gemm"),
     ]

@@ -162,5 +162,30 @@ def test_an_attribute_may_follow_from_the_sizes(load):
         zeros=np.array([0, 0]),
     )
     ours = load(serialized)
-    for shape in ((2, 4), (3, 5), (2, 4)):
+    for shape in ((2, 4), (3, 5), (2, 4), (3, 6)):
         check(ours, serialized, x=normal(*shape))
+    assert ops(ours) == []  # It pads by zeros.
+
+
+def test_the_host_and_the_gpu_may_read_one_constant(load):
+    serialized = model(
+        """(int64[n] x) => (int64[n] y) {
+            a = Add(x, one) n = Size(a) positions = Range(zero, n, one) y = Mul(a, positions) }""",
+        zero=np.array(0),
+        one=np.array(1),
+    )
+    check(load(serialized), serialized, 0, x=np.arange(5))
+
+
+def test_element_wise_nodes_compute_what_is_expanded_only_once():
+    serialized = model(
+        """(int64[b, 1, s] mask, float[b, s, s] x) => (float[b, s, s] y) {
+            shape = Shape(x) wide = Expand(mask, shape) keep = Cast<to = 9>(wide)
+            bias = Where(keep, zero, low) a = Mul(bias, two) m = Relu(a) y = Max(m, x) }""",
+        zero=np.float32(0.5),
+        low=np.float32(-9),
+        two=np.float32(2),
+    )
+    check(ours := wgk.Model(serialized), serialized, mask=np.array([[[1, 0, 1]], [[0, 1, 1]]]), x=normal(2, 3, 3))
+    shapes = [tensor["shape"] for call in calls(ours) for tensor in call["outputs"].values()]
+    assert shapes == [[2, 1, 3], [2, 1, 3], [2, 3, 3]]

@@ -64,8 +64,8 @@ def test_every_missing_op_is_named_at_once():
 @pytest.mark.parametrize(
     ("graph", "reason"),
     [
-        ("(float[2] x) => (int64[2] y) { y = Cast<to = 7>(x) }", "Cast: y must have one of the d"),
-        ("(int64[2] x) => (int64[2] y) { y = Add(x, x) }", "Add: a must have one of the dtypes"),
+        ("(float[2] x) => (y) { y = Cast<to = 11>(x) }", "Cast: y would have a dtype that wgk"),
+        ("(int64[2] x) => (int64[2] y) { y = Sqrt(x) }", "Sqrt: x must have one of the dtypes"),
     ],
 )
 def test_a_dtype_that_an_op_lacks_is_the_reason(graph, reason):

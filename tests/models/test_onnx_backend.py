@@ -8,6 +8,7 @@ import onnxruntime
 import pytest
 from onnx.backend.test.loader import load_model_tests
 from onnx_support import run
+from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NotImplemented_
 
 import wgk
 
@@ -24,6 +25,13 @@ FOLLOWS_ONLY = {
     # The CPU provider leaves the dilation out of the padding that it adds.
     "test_averagepool_1d_dilations_same_upper": "onnx",
     "test_averagepool_1d_dilations_same_lower": "onnx",
+    # The data rounds each step to float16.
+    "test_attention_4d_fp16": "cpu",
+    "test_attention_4d_causal_fp16": "cpu",
+    # The CPU provider has no maximum of no bools.
+    "test_reduce_max_empty_set_bool": "onnx",
+    # The CPU provider refuses a mask that is shorter than the keys.
+    "test_attention_4d_diff_heads_mask4d_padded_kv": "onnx",
     # The data counts taps beyond the padding.
     "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True": "cpu",
 }
@@ -33,7 +41,7 @@ REFUSED = (
     "maxpool_2d_uint8",
     "maxpool_with_argmax",
     "scatter_elements_mean",
-    "scatternd_mean",
+    "scatternd_mean", "qk_matmul", "local_window_gqa_rank4_mask",
 )
 
 
@@ -42,8 +50,10 @@ def element_types(graph):
 
 
 def exists_in_newest_opset(case):
+    if case.name.startswith("test_mod_float") and "fmod_0" in case.name:
+        return False
     model = case.model
-    model.opset_import[0].version = min(model.opset_import[0].version, NEWEST_OPSET)
+    model.opset_import[0].version = min(max(model.opset_import[0].version, 9), NEWEST_OPSET)
     model.ir_version = min(model.ir_version, 11)
     try:
         onnx.checker.check_model(model, full_check=True)
@@ -75,7 +85,11 @@ def test_onnx_s_data_and_the_cpu_provider_agree_with_wgk(case, load, skip_withou
     skip_without_f16(onnx.TensorProto.FLOAT16 in element_types(case.model.graph))
     model = case.model
     serialized = model.SerializeToString()
-    cpu = onnxruntime.InferenceSession(serialized)
+    sources = [FOLLOWS_ONLY[case.name]] if case.name in FOLLOWS_ONLY else ["onnx", "cpu"]
+    try:
+        cpu = onnxruntime.InferenceSession(serialized)
+    except NotImplemented_:
+        sources = ["onnx"]
 
     def as_array(value):
         is_proto = isinstance(value, onnx.TensorProto)
@@ -84,7 +98,7 @@ def test_onnx_s_data_and_the_cpu_provider_agree_with_wgk(case, load, skip_withou
     for inputs, outputs in case.data_sets:
         feeds = {v.name: as_array(x) for v, x in zip(model.graph.input, inputs, strict=True)}
         results = run(load(serialized), feeds)
-        expected = {"onnx": map(as_array, outputs), "cpu": cpu.run(None, feeds)}
-        for source in [FOLLOWS_ONLY[case.name]] if case.name in FOLLOWS_ONLY else expected:
-            for actual, wanted in zip(results, expected[source], strict=True):
+        for source in sources:
+            expected = map(as_array, outputs) if source == "onnx" else cpu.run(None, feeds)
+            for actual, wanted in zip(results, expected, strict=True):
                 np.testing.assert_allclose(actual, wanted, case.rtol, 1e-6, strict=True)

@@ -228,8 +228,8 @@ def package_of(folder, name, since):
 @pytest.mark.parametrize(
     ("op", "since", "opset", "reason"),
     [
-        ("Softmax", 13, 11, "the op was different before opset 13"),
-        ("Softmax", 11, 13, "the op was different after opset 12"),
+        ("Hardmax", 13, 11, "the op was different before opset 13"),
+        ("Hardmax", 11, 13, "the op was different after opset 12"),
         ("Softsign", 22, 9, None),  # It has only gained dtypes.
     ],
 )
