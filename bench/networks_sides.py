@@ -75,7 +75,8 @@ def write_files(cases: list[Case]) -> None:
     """The models, and the outputs that PyTorch gives in float32."""
     for case in cases:
         if not case.onnx.exists():
-            zoo.export(case.model, torch_model(case.model, case.dtype), case.onnx)
+            with zoo.spelled_out_attention(torch_model(case.model, case.dtype)) as model:
+                zoo.export(case.model, model, case.onnx)
         if not case.expected.exists():
             model = torch_model(case.model, "f32")
             np.save(case.expected, model(*zoo.tensors(model, case.model.inputs(case.batch))).cpu())
@@ -109,20 +110,13 @@ def peer_options(capture: bool = True) -> Any:
 
 
 def for_capture(path: Path, inputs: zoo.Arrays) -> bytes:
-    """The peer captures only what it runs whole, and lacks the ops that build masks and guard
-    against NaN. So it gets its mask as a constant, and no guards."""
+    """The peer captures only what it runs whole, and lacks the ops that build masks. So it
+    gets its mask as a constant."""
     model = onnx.load(path)
     graph = model.graph
     for mask in [each for each in graph.input if each.name == "attention_mask"]:
         graph.initializer.append(onnx.numpy_helper.from_array(inputs[mask.name], mask.name))
         graph.input.remove(mask)
-    guards = {node.output[0] for node in graph.node if node.op_type == "IsNaN"}
-    for node in list(graph.node):
-        if node.op_type == "IsNaN":
-            graph.node.remove(node)
-        elif node.op_type == "Where" and node.input[0] in guards:
-            node.op_type = "Identity"
-            del node.input[:2]
     return bytes(model.SerializeToString())
 
 

@@ -7,6 +7,7 @@ weights from the Hub, "pretrained/OWNER/NAME".
 import contextlib
 import io
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -194,6 +195,19 @@ def _make_lifelike(model: Any, architecture: Architecture) -> None:
             size = min(architecture.size, 224) if architecture.resizes else None
             model(*tensors(model, architecture.inputs(4, size)))
     model.eval()
+
+
+@contextlib.contextmanager
+def spelled_out_attention(model: Any) -> Iterator[Any]:
+    """Traced, PyTorch's own attention has guards against NaN that ONNX Runtime's WebGPU provider
+    cannot run, and a mask that turns a float16 model into a float32 one."""
+    configs = [module.config for module in model.modules() if hasattr(module, "config")]
+    before = [config._attn_implementation for config in configs]
+    for config in configs:
+        config._attn_implementation = "eager"
+    yield model
+    for config, implementation in zip(configs, before, strict=True):
+        config._attn_implementation = implementation
 
 
 def export(

@@ -1,6 +1,6 @@
 """Ranks sentences by how close their meaning is to a query's, with MiniLM on wgk.
 
-pip install tokenizers
+pip install "tokenizers>=1"
 python examples/rank_sentences.py "How do I bake bread?" "Knead the dough." "The bus is late."
 """
 
@@ -8,7 +8,7 @@ import argparse
 
 import numpy as np
 import numpy.typing as npt
-from tokenizers import Tokenizer
+from tokenizers import Padding, Tokenizer, Truncation
 
 import wgk
 
@@ -18,10 +18,9 @@ MOST_TOKENS = 256  # What the model was trained on.
 
 def embed(sentences: list[str]) -> npt.NDArray[np.float32]:
     """A vector of length 1 for each sentence."""
-    tokenizer = Tokenizer.from_pretrained(REPOSITORY)
-    tokenizer.enable_truncation(MOST_TOKENS)
-    tokenizer.enable_padding()
-    encodings = tokenizer.encode_batch(sentences)
+    tokenizer = Tokenizer.from_pretrained(REPOSITORY).compile()
+    cut = Truncation(max_length=MOST_TOKENS)
+    encodings = tokenizer.encode_batch(sentences, padding=Padding(), truncation=cut)
     ids = np.array([each.ids for each in encodings], np.int64)
     mask = np.array([each.attention_mask for each in encodings], np.int64)
 

@@ -127,6 +127,8 @@ class DeviceInfo:
     limits: dict[str, int]
     subgroup_min_size: int
     subgroup_max_size: int
+    multiprocessors: int
+    matrix_speedup: int
     matrix_configs: list[MatrixConfig]
     is_software: bool
 

@@ -8,6 +8,7 @@
 #include "runtime/host_data.h"
 #include "runtime/kernel_state.h"
 #include "store/disk_cache.h"
+#include "store/measures.h"
 #include "store/profile.h"
 
 namespace wgk {
@@ -23,9 +24,11 @@ Tensor noted(Tensor tensor, runtime::Recorder::Origin origin) {
 
 std::shared_ptr<DeviceState> open_state(const DeviceOptions& options) {
   gpu::refuse_if_forked();
-  const fs::path folder = options.cache_folder.value_or(cache_folder());
-  auto cache = std::make_unique<store::DiskCache>(folder.empty() ? folder : folder / "pipelines");
-  return std::make_shared<DeviceState>(store::stored_tunings(options), std::move(cache), options);
+  auto cache = std::make_unique<store::DiskCache>(store::pipeline_folder(options));
+  auto state =
+      std::make_shared<DeviceState>(store::stored_tunings(options), std::move(cache), options);
+  store::measure(state->gpu, options);
+  return state;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "wgk/interop.h"
 
 #include "runtime/state.h"
+#include "store/measures.h"
 #include "store/profile.h"
 
 namespace wgk::interop {
@@ -8,8 +9,10 @@ namespace wgk::interop {
 using runtime::Access;
 
 Device wrap_device(WGPUInstance instance, WGPUDevice device, const DeviceOptions& options) {
-  return Access::device(std::make_shared<runtime::DeviceState>(store::stored_tunings(options),
-                                                               instance, device, options));
+  const auto state = std::make_shared<runtime::DeviceState>(store::stored_tunings(options),
+                                                            instance, device, options);
+  store::measure(state->gpu, options);
+  return Access::device(state);
 }
 
 Tensor wrap_buffer(const Device& device, WGPUBuffer buffer, DType dtype, Shape shape) {

@@ -18,6 +18,9 @@ void print_adapter(size_t index, const DeviceInfo& device) {
   fmt::print("   memory:    {} a binding, {} a workgroup\n",
              bytes_text(plan::limit_of(device, "maxStorageBufferBindingSize")),
              bytes_text(plan::limit_of(device, "maxComputeWorkgroupStorageSize")));
+  if (device.multiprocessors == 0) return;
+  fmt::print("   measured:  {} multiprocessors, matrices at {} times float32's speed\n",
+             device.multiprocessors, device.matrix_speedup);
 }
 
 }  // namespace
@@ -34,7 +37,11 @@ Action devices_command(CLI::App& command) {
   add_device_options(command, options->device);
   return [options] {
     const std::vector<DeviceInfo> adapters = Device::adapters();
-    for (size_t i = 0; i < adapters.size(); ++i) print_adapter(i, adapters[i]);
+    for (size_t i = 0; i < adapters.size(); ++i) {
+      DeviceOptions each;
+      each.adapter = std::to_string(i);
+      print_adapter(i, adapters[i].is_software() ? adapters[i] : Device(each).info());
+    }
     if (adapters.empty() || !options->save.empty()) {
       const Device device(options->device);  // With no adapter, this says what to do.
       write_file(options->save, plan::to_json(device.info()).dump());

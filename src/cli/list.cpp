@@ -13,7 +13,7 @@ Action list_command(CLI::App& command) {
       return 0;
     }
     for (const std::string& op : bundled_ops()) {
-      fmt::print("{:<42}{}\n", op, hub::open_package(op)->manifest().doc);
+      fmt::print("{:<41} {}\n", op, hub::open_package(op)->manifest().doc);
     }
     return 0;
   };

@@ -37,6 +37,7 @@ class Context {
   const wgpu::Device& device() const { return device_; }
   const wgpu::Queue& queue() const { return queue_; }
   const DeviceInfo& info() const { return info_; }
+  DeviceInfo& info() { return info_; }
   /// Whether the device locks itself. A host program's may not.
   bool is_thread_safe() const { return is_thread_safe_; }
 

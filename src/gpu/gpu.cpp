@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "gpu/compiler.h"
+#include "gpu/probe.h"
 #include "gpu/transfer.h"
 
 namespace wgk::gpu {
@@ -66,6 +67,10 @@ Gpu::Parts& Gpu::usable_parts() const {
 }
 
 const DeviceInfo& Gpu::info() const { return parts_->context.info(); }
+void Gpu::add_to_info(const Measures& measures) {
+  parts_->context.info().multiprocessors = measures.multiprocessors;
+  parts_->context.info().matrix_speedup = measures.matrix_speedup;
+}
 WGPUInstance Gpu::instance() const { return usable_parts().context.instance().Get(); }
 WGPUDevice Gpu::device() const { return usable_parts().context.device().Get(); }
 

@@ -28,6 +28,7 @@ namespace wgk::gpu {
 
 struct Buffer;
 struct BindGroup;
+struct Measures;
 struct Program;
 struct Timestamps;
 class BufferPool;
@@ -141,6 +142,8 @@ class Gpu {
   ~Gpu();
 
   const DeviceInfo& info() const;
+  /// Before the device is used.
+  void add_to_info(const Measures& measures);
   DeviceStats stats() const;
   WGPUInstanceImpl* instance() const;
   WGPUDeviceImpl* device() const;

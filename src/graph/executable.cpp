@@ -226,10 +226,10 @@ Sizes Executable::sizes_of(const Run& run) const {
 }
 
 /// A package picks from a few shaders by the amount of work. Once a model has shown that its sizes
-/// do vary, those for up to 16 times as much or as little are compiled together.
+/// do vary, those for up to 16 times as much, and for less, are compiled together.
 void Executable::compile_ahead(const Sizes& sizes) const {
   std::vector<Schedule> probes;
-  for (const double work : {4.0, 1.0 / 4, 16.0, 1.0 / 16}) {
+  for (const double work : {2.0, 0.5, 4.0, 0.25, 8.0, 0.125, 16.0, 1.0 / 16, 1.0 / 32, 1.0 / 64}) {
     Sizes scaled{sizes.inputs, std::vector<Sizes::Output>(sizes.outputs.size())};
     for (size_t i = 0; i < scaled.inputs.size(); ++i) {
       Sizes::Input& input = scaled.inputs[i];
@@ -260,10 +260,9 @@ std::shared_ptr<Binder> Executable::binder_for(const Sizes& sizes) {
   if (const auto* found = binders_.find(key)) return *found;
   const Schedule none;
   const auto begun = std::exchange(begun_, std::nullopt);
-  Schedule schedule =
-      begun && begun->first == key
-          ? begun->second
-          : make_schedule(program_, sizes, latest_ ? latest_->schedule() : none);
+  Schedule schedule = begun && begun->first == key
+                          ? begun->second
+                          : make_schedule(program_, sizes, latest_ ? latest_->schedule() : none);
   // A batch has few sizes, and those get shaders of their own.
   Shape inner_sizes;
   for (const Sizes::Input& input : sizes.inputs) {

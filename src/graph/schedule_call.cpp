@@ -20,16 +20,21 @@ class CallScheduler : Scheduling {
 
   bool run() && {
     request_ = request_for_run(program.model, node_);
-    for (const auto& [name, value] : node_.host_inputs) add_host_input(request_, node_, name, places.facts(value));
+    for (const auto& [name, value] : node_.host_inputs)
+      add_host_input(request_, node_, name, places.facts(value));
     if (is_idle()) {
       const Location input = places.elements_of(node_.inputs[0]);
-      places.learn(node_.outputs[0], {places.facts(node_.inputs[0]).dtype, places.facts(node_.inputs[0]).shape});
+      places.learn(node_.outputs[0],
+                   {places.facts(node_.inputs[0]).dtype, places.facts(node_.inputs[0]).shape});
       places.place(node_.outputs[0], input.buffer, input.view);
       return true;
     }
-    const bool broadcasts = op_.bundled && node_.op != kChainOp && op_.manifest().derives.positions.contains(lang::Name("broadcasts"));
+    const bool broadcasts =
+        op_.bundled && node_.op != kChainOp &&
+        op_.manifest().derives.positions.contains(lang::Name("repeatsOperands"));
     // Some broadcast one way only.
     if (describe_inputs(broadcasts) && job_if_served(request_) == nullptr) describe_inputs(false);
+    if (!node_.parts.empty() && !meets_contract()) return false;
     if (node_.reshape && !undo_reshape()) return false;
     job_ = job_with_wishes();
     if (job_ == nullptr) job_ = job_if_served(request_);
@@ -52,7 +57,9 @@ class CallScheduler : Scheduling {
       Buffer& buffer = steps.buffer(location.buffer);
       if (buffer.value == kAbsent) buffer.value = node_.outputs[i];
       places.place(node_.outputs[i], location.buffer,
-                   reshaped_ ? View::dense(*reshaped_) : expanded_ ? location.view.expanded(*expanded_) : location.view);
+                   reshaped_   ? View::dense(*reshaped_)
+                   : expanded_ ? location.view.expanded(*expanded_)
+                               : location.view);
     }
     steps.call(*job_, buffers());
     return true;
@@ -69,6 +76,14 @@ class CallScheduler : Scheduling {
     return planning.job(node_.call->op, request_).layout(port).value().shape;
   }
 
+  /// A rule can match nodes whose dtypes its package does not take together.
+  bool meets_contract() try {
+    shape_of(node_.call->output_ports[0]);
+    return true;
+  } catch (const RequestError&) {
+    return false;
+  }
+
   /// Null if the package is found to refuse it.
   PlanJob* job_if_served(const plan::Request& request) {
     PlanJob& job = planning.job(node_.call->op, request);
@@ -79,7 +94,9 @@ class CallScheduler : Scheduling {
   }
 
   bool is_idle() const {
-    if (!op_.rules->idle || node_.outputs.size() != 1 || !node_.parts.empty() || node_.inputs[0] == kAbsent) return false;
+    if (!op_.rules->idle || node_.outputs.size() != 1 || !node_.parts.empty() ||
+        node_.inputs[0] == kAbsent)
+      return false;
     RuleScope scope;
     scope.set("attrs", lang::Value::from(Value(request_.attributes)));
     return scope.holds(*op_.rules->idle);
@@ -93,12 +110,14 @@ class CallScheduler : Scheduling {
     for (size_t port = 0; port < node_.inputs.size(); ++port) {
       const ValueId value = node_.inputs[port];
       if (value == kAbsent) continue;
-      const Location found = broadcasts ? places.locate_without_repeats(value) : places.locate(value);
+      const Location found =
+          broadcasts ? places.locate_without_repeats(value) : places.locate(value);
       if (broadcasts) whole = broadcast(whole, places.facts(value).shape);
       shrinks |= found.view.shape != places.facts(value).shape;
       const bool strided = !found.view.is_dense() && takes_view(node_, port, found.view);
-      const Location& location = locations_[port] =
-          strided || found.view.is_dense() ? found : shrinks ? steps.copy(found, Form::Plain) : places.locate_dense(value);
+      const Location& location = locations_[port] = strided || found.view.is_dense() ? found
+                                                    : shrinks ? steps.copy(found, Form::Plain)
+                                                              : places.locate_dense(value);
       const Buffer& buffer = steps.buffer(location.buffer);
       plan::TensorRequest& tensor = request_.tensors[port].emplace(
           plan::TensorRequest{buffer.dtype, location.view.shape, buffer.weight != nullptr});
@@ -112,8 +131,7 @@ class CallScheduler : Scheduling {
   /// same of the call's own.
   bool undo_reshape() {
     const size_t result = node_.call->output_ports[0];
-    const Facts own{program.model.facts(node_.outputs[0]).dtype,
-                    shape_of(result)};
+    const Facts own{program.model.facts(node_.outputs[0]).dtype, shape_of(result)};
     const Node& reshape = *node_.reshape;
     std::vector<const Facts*> inputs{&own};
     for (const ValueId input : std::span(reshape.inputs).subspan(1)) {
@@ -143,8 +161,8 @@ class CallScheduler : Scheduling {
     const ValueId value = node_.outputs[0];
     const Wish& wish = program.wishes[value];
     const DType dtype = program.model.facts(value).dtype;
-    if ((wish.concat == nullptr && wish.order.empty()) || node_.reshape || expanded_ || declared.is_input ||
-        !declared.overwritten || declared.form_for(dtype) != Form::Plain ||
+    if ((wish.concat == nullptr && wish.order.empty()) || node_.reshape || expanded_ ||
+        declared.is_input || !declared.overwritten || declared.form_for(dtype) != Form::Plain ||
         find_named(op_.rules->views, declared.name) == nullptr) {
       return nullptr;
     }
@@ -183,7 +201,8 @@ class CallScheduler : Scheduling {
 
   void protect_input(size_t port) {
     // No bundled package writes an input that it does not declare as an output.
-    const bool written = op_.manifest().ports[port].is_output || (!op_.bundled && job_->plan()->plan().resource(port).written);
+    const bool written = op_.manifest().ports[port].is_output ||
+                         (!op_.bundled && job_->plan()->plan().resource(port).written);
     if (!written) return;
     const Form form = job_->layout(port).value().form;
     if (!is_spent(port, form, true)) locations_[port] = steps.copy(locations_[port], form);
@@ -198,7 +217,8 @@ class CallScheduler : Scheduling {
         is_spent(*twin, form, false)) {
       request_.tensors[port] = {dtype, shape, false, true};
       PlanJob& shared = planning.job(node_.call->op, request_);
-      request_.tensors[port]->shared = shared.plan_if_served() && shared.plan()->works_in_place(port);
+      request_.tensors[port]->shared =
+          shared.plan_if_served() && shared.plan()->works_in_place(port);
       if (request_.tensors[port]->shared) {
         job_ = &shared;
         locations_[port] = std::exchange(locations_[*twin], {});

@@ -23,6 +23,11 @@ std::string seal(const fs::path& path, std::string_view value) {
 
 }  // namespace
 
+fs::path pipeline_folder(const DeviceOptions& options) {
+  const fs::path folder = options.cache_folder.value_or(cache_folder());
+  return folder.empty() ? folder : folder / "pipelines";
+}
+
 fs::path DiskCache::path_of(std::span<const std::byte> key) const {
   return folder_ / (sha256_hex(as_text(key)) + ".blob");
 }

@@ -10,8 +10,12 @@
 
 #include "base/files.h"
 #include "gpu/blob_cache.h"
+#include "wgk/device_options.h"
 
 namespace wgk::store {
+
+/// Empty if the options turn the cache off.
+fs::path pipeline_folder(const DeviceOptions& options);
 
 class DiskCache : public gpu::BlobCache {
  public:

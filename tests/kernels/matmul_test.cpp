@@ -16,7 +16,7 @@ Shape shrunk_for_matmul(Draw& draw, Shape shape) {
 Json random_matmul(Draw& draw, DType dtype) {
   const bool linear_layer = draw.one_in(2);
   const int64_t depth =
-      linear_layer ? draw.among({8, 40, 96, 264}) : draw.among({1, 7, 24, 66, 128});
+      linear_layer ? draw.among({8, 48, 96, 288}) : draw.among({1, 7, 24, 66, 128});
   Shape batch(draw.between(0, 3));
   for (int64_t& size : batch) size = draw.between(1, 3);
 
@@ -39,9 +39,10 @@ Json random_matmul(Draw& draw, DType dtype) {
 
   // Small cases would never choose the larger tiles by themselves.
   Json tunables = Json::object();
-  for (const char* name : {"MATRIX_TILE", "FMA_TILE", "PANEL_TILE"}) {
+  for (const char* name : {"MATRIX_TILE", "FMA_TILE"}) {
     tunables.add(name, draw.one_in(4) ? -1 : draw.between(0, 15));
   }
+  tunables.add("SLICES", draw.among({0, 2, 4}));
   if (!linear_layer && draw.one_in(2)) {
     const auto all_axes = [](const Shape& shape) {
       return Json::list(std::vector(shape.size(), Json(true)));

@@ -37,7 +37,7 @@ def check(ours, serialized, tolerance=2e-5, **inputs):
     """Runs the session, and holds it to the CPU provider's result."""
     expected = onnxruntime.InferenceSession(serialized).run(None, inputs)
     for actual, wanted in zip(run(ours, inputs), expected, strict=True):
-        scale = np.abs(wanted).max(initial=1)
+        scale = np.abs(wanted).max(initial=1, where=np.isfinite(wanted))
         np.testing.assert_allclose(actual, wanted, rtol=0, atol=tolerance * scale, strict=True)
 
 

@@ -40,10 +40,12 @@ def among_the_models(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def each_block(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
+
+
 def blocks(page, language):
-    return "\n".join(
-        re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
-    )
+    return "\n".join(each_block(page, language))
 
 
 def run_python(page):
@@ -78,7 +80,7 @@ def test_the_commands(wgk, tmp_path):
 
 def test_the_example_of_a_rule():
     shutil.copytree(ROOT / "examples/row-sum", "row-sum")
-    Path("row-sum/graph.json").write_text(blocks("docs/graph-rules.md", "json"))
+    Path("row-sum/graph.json").write_text(each_block("docs/graph-rules.md", "json")[0])
     ours = run_python("docs/graph-rules.md")["model"]
     check(ours, MODELS["sums.onnx"], x=normal(3, 10))
     assert ops(ours) == ["RowSum"]
@@ -89,7 +91,7 @@ def test_the_schema_takes_every_rule_file_and_refuses_a_mistyped_key():
         json.loads((ROOT / "schemas/graph.schema.json").read_text())
     )
     bundled = [path.read_text() for path in ROOT.glob("kernels/*/graph.json")]
-    for text in [blocks("docs/graph-rules.md", "json"), *bundled]:
+    for text in [*each_block("docs/graph-rules.md", "json"), *bundled]:
         schema.validate(json.loads(text))
     schema.validate({"$schema": "graph.schema.json", "version": 1})
     assert not schema.is_valid({"version": 1, "replaces": [{"nodes": ["y = F(x)"], "atrs": {}}]})

@@ -16,6 +16,7 @@ VIEWS = {"Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity", "Shape", "Siz
 VIEWS |= {"Transpose", "Slice", "Split", "Expand", "Concat", "Constant", "ConstantOfShape"}
 OPS = {op.removeprefix("ai.onnx.") for op in wgk.bundled_ops() if "ai.onnx" in op}
 OPS |= {"Conv"} | VIEWS
+OPS -= {"SimplifiedLayerNormalization"}  # ONNX Runtime's own, in ONNX's domain.
 DTYPES = ("float32", "float16", "int64", "int32", "uint32", "int16", "int8", "uint8", "bool")
 TYPES = {onnx.helper.np_dtype_to_tensor_dtype(np.dtype(name)) for name in DTYPES}
 NEWEST_OPSET = 24  # ONNX releases newer ones before ONNX Runtime loads them.

@@ -31,7 +31,7 @@ def test_cheap_islands_stay_on_the_cpu_and_one_line_says_why(capfd):
     assert all("would not repay its copies" in reasons[node] for node in "acmy")
     (line,) = [line for line in capfd.readouterr().err.splitlines() if "the CPU" in line]
     assert "7 of 7 nodes stay on the CPU; " in line
-    assert "ai.onnx.ml.Binarizer: no package has this op" in line
+    assert "Binarizer: no package has this op" in line
     assert "4 would not repay their copies" in line
 
 
