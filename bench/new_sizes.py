@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 import onnxruntime as ort
-from compare import PEER_ENVIRONMENT
 import zoo
+from compare import PEER_ENVIRONMENT
 from networks import MODELS, ROOT, new_processes
 from networks_sides import Array, peer_options, wgk_ort
 

@@ -44,6 +44,7 @@ wgk_add_layer(graph OBJECT)
 wgk_add_layer(onnx OBJECT)
 set_source_files_properties(src/onnx/file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION "${WIN32}")
 target_include_directories(wgk_onnx SYSTEM PRIVATE "${WGK_PROTOZERO_HEADERS}")
+wgk_add_layer(generate OBJECT)
 wgk_add_layer(store OBJECT)
 wgk_add_layer(api OBJECT dawn::webgpu_dawn)
 target_compile_definitions(wgk_gpu PRIVATE WGK_DAWN_DIGEST="${WGK_DAWN_DIGEST}"
@@ -54,7 +55,7 @@ add_library(wgk::wgk ALIAS wgk)
 target_include_directories(wgk PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_features(wgk PUBLIC cxx_std_20)
 target_link_libraries(wgk PRIVATE wgk_internal wgk_base wgk_lang wgk_package wgk_plan wgk_gpu
-                                  wgk_runtime wgk_graph wgk_onnx wgk_hub wgk_store wgk_api)
+                                  wgk_runtime wgk_graph wgk_onnx wgk_generate wgk_hub wgk_store wgk_api)
 set_target_properties(wgk PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON)
 
 include(cmake/Embedding.cmake)

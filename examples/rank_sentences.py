@@ -1,6 +1,6 @@
 """Ranks sentences by how close their meaning is to a query's, with MiniLM on wgk.
 
-pip install "tokenizers>=1"
+pip install ".[text]"
 python examples/rank_sentences.py "How do I bake bread?" "Knead the dough." "The bus is late."
 """
 
@@ -8,7 +8,7 @@ import argparse
 
 import numpy as np
 import numpy.typing as npt
-from tokenizers import Padding, Tokenizer, Truncation
+from transformers import AutoTokenizer
 
 import wgk
 
@@ -18,16 +18,13 @@ MOST_TOKENS = 256  # What the model was trained on.
 
 def embed(sentences: list[str]) -> npt.NDArray[np.float32]:
     """A vector of length 1 for each sentence."""
-    tokenizer = Tokenizer.from_pretrained(REPOSITORY).compile()
-    cut = Truncation(max_length=MOST_TOKENS)
-    encodings = tokenizer.encode_batch(sentences, padding=Padding(), truncation=cut)
-    ids = np.array([each.ids for each in encodings], np.int64)
-    mask = np.array([each.attention_mask for each in encodings], np.int64)
-
+    tokenizer = AutoTokenizer.from_pretrained(REPOSITORY)
+    inputs = tokenizer(
+        sentences, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="np"
+    )
     model = wgk.Model(f"{REPOSITORY}/onnx/model.onnx")
-    inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
     tokens = model.run(inputs)["last_hidden_state"].numpy()
-    sums = np.sum(tokens, axis=1, where=mask[:, :, None] == 1)
+    sums = np.sum(tokens, axis=1, where=inputs["attention_mask"][:, :, None] == 1)
     return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
 
 

@@ -3,4 +3,5 @@
 
 #include "wgk/device.h"
 #include "wgk/error.h"
+#include "wgk/language_model.h"
 #include "wgk/model.h"

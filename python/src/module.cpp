@@ -22,4 +22,5 @@ NB_MODULE(_native, module) {
   define_kernel(module);
   define_device(module);
   define_model(module);
+  define_language_model(module);
 }

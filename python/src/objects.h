@@ -25,6 +25,7 @@ void define_tensor(nb::module_& module);
 void define_kernel(nb::module_& module);
 void define_device(nb::module_& module);
 void define_model(nb::module_& module);
+void define_language_model(nb::module_& module);
 
 /// Null if `object` is no wgk.Tensor.
 const PyTensor* as_tensor(nb::handle object);

@@ -20,11 +20,13 @@ from wgk._default import (
     zeros,
 )
 from wgk._host import TensorLike
+from wgk._language_model import LanguageModel
 from wgk._model import Model, TensorInfo
 from wgk._native import (
     Device,
     DeviceInfo,
     DeviceStats,
+    Generation,
     Graph,
     Kernel,
     MatrixConfig,
@@ -90,8 +92,10 @@ __all__ = [
     "DeviceStats",
     "Error",
     "FileError",
+    "Generation",
     "Graph",
     "Kernel",
+    "LanguageModel",
     "MatrixConfig",
     "Model",
     "OutOfMemoryError",

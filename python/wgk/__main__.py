@@ -1,4 +1,4 @@
-"""The `wgk` command: hands over to the program that the package carries."""
+"""The `wgk` command: but for `chat`, it hands over to the program that the package carries."""
 
 import os
 import signal
@@ -7,8 +7,12 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from wgk import _chat
+
 
 def main() -> NoReturn:
+    if sys.argv[1:2] == ["chat"]:
+        sys.exit(_chat.main(sys.argv[2:]))
     program = Path(__file__).with_name("wgk")
     if sys.platform == "win32":  # Its exec would return to the shell at once.
         sys.exit(subprocess.call([program.with_suffix(".exe"), *sys.argv[1:]]))

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "api/model_files.h"
 #include "base/fail.h"
 #include "base/text.h"
 #include "graph/state.h"
 #include "graph/table.h"
-#include "hub/open.h"
-#include "onnx/import.h"
 
 namespace wgk {
 namespace api {
@@ -58,22 +57,6 @@ LoadedModel::LoadedModel(const Device& on, onnx::Imported imported, const ModelO
 }  // namespace api
 
 namespace {
-
-onnx::Imported import_named(const std::string& name) {
-  fs::path path(name);
-  onnx::Surroundings surroundings;
-  if (const auto id = hub::model_on_hub(name)) {
-    const hub::FetchedFile fetched = hub::fetch_model_file(id->repo, id->revision, id->path);
-    path = fetched.file;
-    surroundings.fetch = [id, commit = fetched.commit](const std::string& location) {
-      hub::fetch_model_file(id->repo, commit,
-                            (fs::path(id->path).parent_path() / location).generic_string());
-    };
-  }
-  const auto file = std::make_shared<const onnx::File>(path);
-  surroundings.folder = fs::absolute(path).parent_path();
-  return onnx::import_model(file, std::move(surroundings), name);
-}
 
 size_t position_in(const std::vector<TensorInfo>& infos, std::string_view name,
                    std::string_view kind) {
@@ -134,7 +117,7 @@ Json describe(const api::LoadedModel& model, bool timed) {
 }  // namespace
 
 Model::Model(const Device& device, const std::string& name, const ModelOptions& options)
-    : loaded_(std::make_shared<api::LoadedModel>(device, import_named(name), options)) {}
+    : loaded_(std::make_shared<api::LoadedModel>(device, api::import_named(name), options)) {}
 
 Model::Model(const Device& device, std::vector<std::byte> file, const ModelOptions& options)
     : loaded_(std::make_shared<api::LoadedModel>(

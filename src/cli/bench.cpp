@@ -4,6 +4,7 @@
 #include "cases/npy.h"
 #include "cases/pacer.h"
 #include "cases/timing.h"
+#include "cli/language_models.h"
 #include "cli/models.h"
 #include "cli/suite.h"
 #include "plan/device.h"
@@ -17,6 +18,7 @@ struct BenchOptions {
   std::string ceilings;
   std::string dump;
   std::vector<std::string> shapes;
+  GenerationBench generation;
 };
 
 DType main_dtype(const cases::Case& item) {
@@ -171,8 +173,15 @@ Action bench_command(CLI::App& command) {
   command.add_option("--dump", options->dump, "Save inputs and expected values, for timing a peer")
       ->type_name("DIR");
   add_shape_option(command, options->shapes);
+  options->generation.add_to(command);
   return [options, &command] {
     const std::string& name = options->suite.cases.package;
+    if (GenerationBench::is_meant(command, name)) {
+      if (command.count("--shape") > 0)
+        throw RequestError("--shape is for an ONNX file, not a language model");
+      check_options(command, true, {"--prompt", "--tokens", "--batch"}, {"--json"});
+      return options->generation.run(name, options->suite.device, options->json);
+    }
     check_options(command, is_model(name), {"--shape"}, {"--json"});
     return is_model(name) ? bench_model(name, options->suite.device, options->shapes, options->json)
                           : Bench(*options).run();

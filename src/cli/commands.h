@@ -16,6 +16,7 @@ Action list_command(CLI::App& command);
 Action run_command(CLI::App& command);
 Action test_command(CLI::App& command);
 Action bench_command(CLI::App& command);
+Action chat_command(CLI::App& command);
 Action explain_command(CLI::App& command);
 Action tune_command(CLI::App& command);
 Action report_command(CLI::App& command);

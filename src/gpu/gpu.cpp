@@ -196,6 +196,19 @@ void Gpu::read(const BufferRef& buffer, std::span<std::byte> data) {
   parts.transfers.read(buffer, data, lock);
 }
 
+void Gpu::begin_read(std::shared_ptr<Staging>& staging, const BufferRef& buffer, uint64_t bytes) {
+  Parts& parts = usable_parts();
+  Lock lock(parts.mutex);
+  if (!staging) staging = std::make_shared<Staging>();
+  parts.transfers.request_chunk(*staging, buffer, 0, whole_words(bytes), lock);
+}
+
+void Gpu::finish_read(Staging& staging, std::span<std::byte> data) {
+  Parts& parts = usable_parts();
+  Lock lock(parts.mutex);
+  parts.transfers.receive_chunk(staging, data, lock);
+}
+
 std::vector<double> Gpu::time(uint32_t marks,
                               const std::function<void(const std::function<void()>&)>& work) {
   Parts& parts = usable_parts();

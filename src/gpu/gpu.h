@@ -30,6 +30,7 @@ struct Buffer;
 struct BindGroup;
 struct Measures;
 struct Program;
+struct Staging;
 struct Timestamps;
 class BufferPool;
 using BufferRef = std::shared_ptr<Buffer>;
@@ -177,6 +178,10 @@ class Gpu {
   /// Both are ordered with queued work.
   void write(const BufferRef& buffer, std::span<const std::byte> data);
   void read(const BufferRef& buffer, std::span<std::byte> data);
+  /// A small read in two halves, between which later work may be queued. The first makes `staging`
+  /// if it is null, and gives up any read that it still has.
+  void begin_read(std::shared_ptr<Staging>& staging, const BufferRef& buffer, uint64_t bytes);
+  void finish_read(Staging& staging, std::span<std::byte> data);
 
   /// Holds back submission while `work` runs, and gives the seconds of GPU time from each call of
   /// its argument to the next. `marks` is the most calls that it may make.

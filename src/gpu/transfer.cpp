@@ -142,6 +142,15 @@ void Transfers::request_chunk(Chunk& chunk, const BufferRef& buffer, uint64_t of
   start_mapping(chunk, wgpu::MapMode::Read, bytes);
 }
 
+void Transfers::receive_chunk(Chunk& chunk, std::span<std::byte> data, Lock& lock) {
+  finish_mapping(chunk, lock);
+  queue_.report_errors(lock);
+  throw_if_faulty(*chunk.buffer);  // Another thread may have been told the cause.
+  const void* mapped = chunk.buffer->handle.GetConstMappedRange(0, whole_words(data.size()));
+  context_.unlocked(lock, [&] { copy_on_cores(data.data(), mapped, data.size()); });
+  chunk.buffer->handle.Unmap();
+}
+
 void Transfers::read(const BufferRef& buffer, std::span<std::byte> data, Lock& lock) {
   if (buffer->fault || data.empty()) queue_.report_errors(lock);  // The cause comes first.
   throw_if_faulty(*buffer);
@@ -154,14 +163,7 @@ void Transfers::read(const BufferRef& buffer, std::span<std::byte> data, Lock& l
       request_chunk(chunks[requested % kChunks], buffer, offset,
                     whole_words(chunk_at(data, offset).size()), lock);
     }
-    const auto part = chunk_at(data, index * kChunkBytes);
-    Chunk& chunk = chunks[index % kChunks];
-    finish_mapping(chunk, lock);
-    queue_.report_errors(lock);
-    throw_if_faulty(*chunk.buffer);  // Another thread may have been told the cause.
-    const void* mapped = chunk.buffer->handle.GetConstMappedRange(0, whole_words(part.size()));
-    context_.unlocked(lock, [&] { copy_on_cores(part.data(), mapped, part.size()); });
-    chunk.buffer->handle.Unmap();
+    receive_chunk(chunks[index % kChunks], chunk_at(data, index * kChunkBytes), lock);
   }
 }
 

@@ -13,6 +13,11 @@
 
 namespace wgk::gpu {
 
+struct Staging {
+  BufferRef buffer;
+  std::optional<wgpu::Future> mapping;
+};
+
 /// Gpu's mutex covers it. Each transfer has chunks of its own, so several can be under way.
 class Transfers {
  public:
@@ -21,13 +26,15 @@ class Transfers {
   void write(const BufferRef& buffer, std::span<const std::byte> data, Lock& lock);
   void read(const BufferRef& buffer, std::span<std::byte> data, Lock& lock);
 
+  // The two halves of reading one chunk.
+  void request_chunk(Staging& chunk, const BufferRef& buffer, uint64_t offset, uint64_t bytes,
+                     Lock& lock);
+  void receive_chunk(Staging& chunk, std::span<std::byte> data, Lock& lock);
+
  private:
   static constexpr size_t kChunks = 3;
 
-  struct Chunk {
-    BufferRef buffer;
-    std::optional<wgpu::Future> mapping;
-  };
+  using Chunk = Staging;
 
   struct Ring {
     std::array<Chunk, kChunks> chunks;
@@ -38,8 +45,6 @@ class Transfers {
 
   void write_chunk(Chunk& chunk, const BufferRef& buffer, uint64_t offset,
                    std::span<const std::byte> part, Lock& lock);
-  void request_chunk(Chunk& chunk, const BufferRef& buffer, uint64_t offset, uint64_t bytes,
-                     Lock& lock);
   void reserve(Chunk& chunk, uint64_t bytes, wgpu::BufferUsage usage) const;
   static void start_mapping(Chunk& chunk, wgpu::MapMode mode, uint64_t bytes);
   void finish_mapping(Chunk& chunk, Lock& lock);

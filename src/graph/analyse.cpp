@@ -148,7 +148,7 @@ class Analysis {
     }
     for (const auto* values : {&node.inputs, &node.outputs}) {
       for (const ValueId value : present(*values)) {
-        if (!model_.values[value].declared.foreign) continue;
+        if (!model_.values[value].declared.foreign && passes_nibbles(node, value)) continue;
         fail<RequestError>("{} is not a tensor of a type that wgk has", model_.values[value].name);
       }
     }
@@ -182,6 +182,17 @@ class Analysis {
       outline(node);
     }
     aliases_.note(node);
+    return true;
+  }
+
+  /// A 4-bit constant can go only to a package with the attribute `nibbles`, which gets its type.
+  bool passes_nibbles(Node& node, ValueId value) {
+    const std::string type(model_.values[value].nibbles);
+    if (type.empty()) return true;
+    const auto op = catalog_.find(node.op);
+    if (!op || !takes_value(op->manifest(), "nibbles")) return false;
+    if (find_named(node.attributes, "nibbles") == nullptr)
+      node.attributes.push_back({"nibbles", type});
     return true;
   }
 

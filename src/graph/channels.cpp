@@ -13,16 +13,22 @@ std::optional<Weighted> Weighted::of(const Model& model, const Node& node) {
   }
   const Channels& channels = *node.call->op->rules->channels;
   const package::Manifest& manifest = node.call->op->manifest();
-  Weighted found{manifest.input(channels.weights), manifest.input(channels.bias)};
-  found.weights = node.inputs[found.weights_port];
-  found.bias = node.inputs[found.bias_port];
+  Weighted found{.weights = node.inputs[manifest.input(channels.weights[0])]};
+  if (!channels.bias.empty()) found.bias_port = manifest.input(channels.bias);
+  if (found.bias_port) found.bias = node.inputs[*found.bias_port];
+  std::vector<ValueId> constants = present({found.bias});
+  for (const std::string& name : channels.weights) {
+    const size_t port = manifest.input(name);
+    if (node.inputs[port] == kAbsent) continue;
+    found.weight_ports.push_back(port);
+    constants.push_back(node.inputs[port]);
+  }
   const auto is_readable = [&](ValueId value) {
-    return model.values[value].constant && model.values[value].on_host &&
-           is_float(model.facts(value).dtype);
+    return model.values[value].constant && model.values[value].on_host;
   };
-  const bool biased = found.bias != kAbsent;
-  if (found.weights == kAbsent || present(node.inputs).size() != (biased ? 3 : 2) ||
-      !is_readable(found.weights) || (biased && !is_readable(found.bias))) {
+  if (found.weights == kAbsent || !is_float(model.facts(found.weights).dtype) ||
+      present(node.inputs).size() != constants.size() + 1 ||
+      !std::ranges::all_of(constants, is_readable)) {
     return std::nullopt;
   }
   const Shape& shape = model.facts(found.weights).shape;
@@ -34,7 +40,17 @@ std::optional<Weighted> Weighted::of(const Model& model, const Node& node) {
   found.weights_axis = axis_in(saturated(axis.as_number()), shape.size());
   found.result_axis = axis_in(channels.axis, model.facts(node.outputs[0]).shape.size());
   found.count = shape[found.weights_axis];
-  if (biased && model.facts(found.bias).shape != Shape{found.count}) return std::nullopt;
+  const Value* stated = find_named(node.attributes, channels.count);
+  if (const double* count = stated != nullptr ? std::get_if<double>(&stated->data()) : nullptr)
+    found.count = saturated(*count);
+  const auto has_axis = [&](size_t port) {
+    return model.facts(node.inputs[port]).shape.size() > found.weights_axis;
+  };
+  if (found.count <= 0 || shape[found.weights_axis] % found.count != 0 ||
+      !std::ranges::all_of(found.weight_ports, has_axis))
+    return std::nullopt;
+  if (found.bias != kAbsent && model.facts(found.bias).shape != Shape{found.count})
+    return std::nullopt;
   return found;
 }
 
@@ -44,9 +60,19 @@ std::vector<double> Weighted::biases(const Model& model) const {
 
 void Weighted::set_biases(Model& model, Node& node, const std::vector<double>& biases) const {
   const DType dtype = model.facts(weights).dtype;
-  node.inputs[bias_port] =
+  node.inputs[bias_port.value()] =
       model.add_constant("bias", dtype, {std::ssize(biases)},
                          Constant::of(bytes_of(dtype, {biases.begin(), biases.end()})));
+}
+
+void set_channel_count(Node& call, int64_t count) {
+  for (auto& [name, value] : call.attributes) {
+    if (name == call.call->op->rules->channels->count) value = count;
+  }
+}
+
+uint64_t binding_limit(const Node& call) {
+  return call.call->op->state().device_info().limits.at("maxStorageBufferBindingSize");
 }
 
 std::vector<double> reals_of(const ValueInfo& constant) {

@@ -92,7 +92,7 @@ Feed Staged::result(size_t output) const {
 
 std::unique_ptr<Executable> Executable::load(const std::shared_ptr<runtime::DeviceState>& device,
                                              const std::shared_ptr<Catalog>& catalog, Model model,
-                                             size_t most_schedules) {
+                                             size_t most_schedules, const Progress& progress) {
   prune(model);
   for (const ValueId input : model.inputs) {
     const Declared& declared = model.values[input].declared;
@@ -111,7 +111,8 @@ std::unique_ptr<Executable> Executable::load(const std::shared_ptr<runtime::Devi
   }
   prune(model);
 
-  if (Model constant = split_off_constant_nodes(model); !constant.nodes.empty()) {
+  const uint64_t binding_limit = device->gpu.info().limits.at("maxStorageBufferBindingSize");
+  if (Model constant = split_off_constant_nodes(model, binding_limit); !constant.nodes.empty()) {
     const std::vector<ValueId> folded = constant.outputs;
     Run run;
     for (const ValueId value : folded) {
@@ -142,7 +143,13 @@ std::unique_ptr<Executable> Executable::load(const std::shared_ptr<runtime::Devi
   auto copying = std::async(std::launch::async, [&] {
     if (!loaded->has_one_schedule_) std::ranges::for_each(weights, &Weight::copy_if_borrowed);
   });
-  std::ranges::for_each(weights, &Weight::resident);
+  uint64_t all = 0;
+  uint64_t done = 0;
+  for (const auto& weight : weights) all += weight->storage().bytes();
+  for (const auto& weight : weights) {
+    done += weight->resident().bytes();
+    if (progress) progress(done, all);
+  }
   copying.get();
   return loaded;
 }

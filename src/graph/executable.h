@@ -36,6 +36,9 @@ struct Staged {
   std::vector<gpu::WorkRef> works;
 };
 
+/// Gets the bytes of weights that have been uploaded, and those of all.
+using Progress = std::function<void(uint64_t, uint64_t)>;
+
 /// Any thread may use it.
 class Executable {
  public:
@@ -45,7 +48,8 @@ class Executable {
   /// all that it cannot run.
   static std::unique_ptr<Executable> load(const std::shared_ptr<runtime::DeviceState>& device,
                                           const std::shared_ptr<Catalog>& catalog, Model model,
-                                          size_t most_schedules = kDefaultSchedules);
+                                          size_t most_schedules = kDefaultSchedules,
+                                          const Progress& progress = {});
 
   /// Of a model that is analysed, as it stands.
   Executable(std::shared_ptr<runtime::DeviceState> device, std::shared_ptr<Catalog> catalog,

@@ -38,7 +38,7 @@ bool are_harmless(const std::vector<double>& scales, DType dtype) {
 ValueId scaled(Model& model, const Weighted& call, std::vector<double> scales) {
   const ValueInfo weights = model.values[call.weights];
   const auto run = static_cast<size_t>(
-      product_of(std::span(weights.facts->shape).subspan(call.weights_axis + 1)));
+      product_of(std::span(weights.facts->shape).subspan(call.weights_axis)) / call.count);
   Constant result = *weights.constant;
   result.read = [weights, run, scales = std::move(scales)](const Constant::Reader& use) {
     with_host_type(weights.facts->dtype, [&]<class T>(T) {
@@ -68,7 +68,8 @@ void fold_scales(Model& model) {
     for (const size_t side : {0, 1}) {
       const Node* producer = rewriter.producer_of(reader.inputs[side]);
       const auto call = producer != nullptr ? Weighted::of(model, *producer) : std::nullopt;
-      if (!call || !rewriter.only_readers(*producer, std::array{&reader})) continue;
+      if (!call || !call->bias_port || !rewriter.only_readers(*producer, std::array{&reader}))
+        continue;
       const Facts result = model.facts(reader.inputs[side]);
       const auto numbers =
           by_channel(model.values[reader.inputs[1 - side]], *call, result.shape.size());
@@ -83,7 +84,7 @@ void fold_scales(Model& model) {
       std::ranges::transform(biases, *numbers, biases.begin(), [&](double bias, double number) {
         return scales ? bias * number : number;
       });
-      if (scales) folded.inputs[call->weights_port] = scaled(model, *call, *numbers);
+      if (scales) folded.inputs[call->weight_ports[0]] = scaled(model, *call, *numbers);
       if (!scales || call->bias != kAbsent) call->set_biases(model, folded, biases);
       folded.outputs = reader.outputs;
       rewriter.replace({producer, &reader}, std::move(folded)).parts.clear();

@@ -30,7 +30,8 @@ void fuse_patterns(Model& model, Catalog& catalog) {
           return std::ranges::count(found.call.inputs, output) > 0;
         });
         return may_replace(*part, *found.call.call->op) &&
-               (part == &node || (!still_read && rewriter.only_readers(*part, found.nodes)));
+               (part == &node ||
+                (!still_read && rewriter.only_readers(*part, found.nodes, found.call.outputs)));
       });
     };
     const auto fuses = [&](const Catalog::OwnedRule& rule) {

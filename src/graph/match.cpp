@@ -143,9 +143,11 @@ Node build_call(const Rule& rule, std::shared_ptr<const Op> op, const Bindings& 
   const auto& last_outputs = rule.nodes.back().outputs;
   for (const auto& [name, value] : bindings.values) {
     if (value == kAbsent) continue;
-    if (std::ranges::count(last_outputs, name) > 0) {
+    const std::optional<size_t> port = manifest.find_port(name);
+    if (std::ranges::count(last_outputs, name) > 0 ||
+        (port && !manifest.ports[*port].is_input && rule.nodes.size() > 1)) {
       bind_output(call, name, value);
-    } else if (manifest.find_port(name) && rule.nodes.size() > 1) {
+    } else if (port && rule.nodes.size() > 1) {
       bind_input(call, name, value);
     } else {
       pass_operand(call, name, value, model);

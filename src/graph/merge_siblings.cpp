@@ -34,10 +34,16 @@ std::string family_of(const Model& model, const Node& node, const Weighted& call
   std::string key;
   add_to_key(key, node.op);
   add_to_key(key, node.inputs[0]);
-  Shape shape = model.facts(call.weights).shape;
-  shape[call.weights_axis] = 0;
-  runtime::add_shape(key, shape);
-  runtime::add_values(key, node.attributes);
+  for (const size_t port : call.weight_ports) {
+    Facts facts = model.facts(node.inputs[port]);
+    facts.shape[call.weights_axis] /= call.count;
+    add_to_key(key, port);
+    add_to_key(key, facts.dtype);
+    runtime::add_shape(key, facts.shape);
+  }
+  Node uncounted = node;
+  set_channel_count(uncounted, 0);
+  runtime::add_values(key, uncounted.attributes);
   return key;
 }
 
@@ -80,26 +86,29 @@ class Merger {
     Node merged = *siblings[0];
     const Weighted first = Weighted::of(model_, merged).value();
     Node split{merged.names, "ai.onnx.Split", 0, {model_.add_value("merged")}};
-    std::vector<ValueId> weights;
+    std::map<size_t, std::vector<ValueId>> weights;  // By port.
     std::vector<double> biases;
     Shape counts;
     merged.names.clear();
     for (Node* sibling : siblings) {
       const Weighted call = Weighted::of(model_, *sibling).value();
-      weights.push_back(call.weights);
+      for (const size_t port : call.weight_ports) weights[port].push_back(sibling->inputs[port]);
       counts.push_back(call.count);
       std::ranges::copy(call.biases(model_), std::back_inserter(biases));
       std::ranges::copy(sibling->names, std::back_inserter(merged.names));
       split.outputs.push_back(std::exchange(*sibling, {}).outputs[0]);
     }
-    // Some models use one layer's weights in every layer.
-    const auto [entry, is_new] = joined_.try_emplace(weights);
-    if (is_new) entry->second = joined(model_, weights, first.weights_axis);
-    merged.inputs[first.weights_port] = entry->second;
+    for (const auto& [port, parts] : weights) {
+      // Some models use one layer's weights in every layer.
+      const auto [entry, is_new] = joined_.try_emplace(parts);
+      if (is_new) entry->second = joined(model_, parts, first.weights_axis);
+      merged.inputs[port] = entry->second;
+    }
+    set_channel_count(merged, std::ssize(biases));
     if (std::ranges::any_of(biases, std::identity()))
       first.set_biases(model_, merged, biases);
     else
-      merged.inputs[first.bias_port] = kAbsent;
+      merged.inputs[first.bias_port.value()] = kAbsent;
     Facts& result = model_.values[split.inputs[0]].facts.emplace(model_.facts(merged.outputs[0]));
     result.shape.back() = std::ssize(biases);
     merged.outputs = split.inputs;
@@ -121,7 +130,7 @@ void merge_siblings(Model& model) {
   std::map<std::string, std::vector<Node*>> families;
   for (Node& node : model.nodes) {
     const auto call = Weighted::of(model, node);
-    if (call && as_view[node.outputs[0]] && call->count % kAlignment == 0 &&
+    if (call && call->bias_port && as_view[node.outputs[0]] && call->count % kAlignment == 0 &&
         call->result_axis + 1 == model.facts(node.outputs[0]).shape.size()) {
       families[family_of(model, node, *call)].push_back(&node);
     }
@@ -129,7 +138,13 @@ void merge_siblings(Model& model) {
   Merger merger(model);
   std::map<const Node*, Node> splits;
   for (const auto& [key, siblings] : families) {
-    if (siblings.size() > 1) splits[siblings[0]] = merger.merge(siblings);
+    uint64_t bytes = 0;
+    for (const Node* sibling : siblings) {
+      for (const ValueId input : present(sibling->inputs))
+        bytes += model.values[input].constant ? model.values[input].constant->size : 0;
+    }
+    if (siblings.size() > 1 && bytes <= binding_limit(*siblings[0]))
+      splits[siblings[0]] = merger.merge(siblings);
   }
   std::vector<Node> nodes;
   for (Node& node : model.nodes) {

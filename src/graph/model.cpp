@@ -1,5 +1,8 @@
 #include "graph/model.h"
 
+#include "base/dtypes.h"
+#include "graph/host.h"
+
 #include <algorithm>
 
 namespace wgk::graph {
@@ -25,6 +28,23 @@ ValueId Model::add_constant(std::string name, DType dtype, Shape shape,
   values[value].on_host = !contents->tensor;
   values[value].constant = std::move(contents);
   values[value].facts = {dtype, std::move(shape)};
+  return value;
+}
+
+ValueId Model::add_onnx_constant(
+    std::string name, int type, Shape shape,
+    const std::function<std::shared_ptr<const Constant>(DType, uint64_t)>& contents) {
+  const std::string_view nibbles = type == 21 ? "uint4" : type == 22 ? "int4" : "";
+  const std::optional<DType> dtype = nibbles.empty() ? dtype_from_onnx(type) : DType::Uint8;
+  if (!dtype) return add_value(std::move(name), {.foreign = true});
+  check_shape(shape);
+  if (!nibbles.empty()) {
+    if (shape.empty() || shape.back() % 2 != 0) shape = {product_of(shape) + 1};
+    shape.back() /= 2;
+  }
+  const auto bytes = contents(*dtype, element_count(shape) * host_bytes(*dtype));
+  const ValueId value = add_constant(std::move(name), *dtype, std::move(shape), bytes);
+  values[value].nibbles = nibbles;
   return value;
 }
 

@@ -73,6 +73,8 @@ struct ValueInfo {
   std::shared_ptr<const Constant> constant;
   std::optional<Facts> facts;  ///< Unset until it is analysed, and where that fails.
   bool on_host = false;        ///< The host works out its contents, or is given them.
+  /// "int4" or "uint4" for a constant of that type, whose facts are those of its bytes.
+  std::string_view nibbles;
 };
 
 /// One application of a scalar function, as the step of a chain.
@@ -123,6 +125,11 @@ struct Model {
   ValueId add_value(std::string name, Declared declared = {});
   ValueId add_constant(std::string name, DType dtype, Shape shape,
                        std::shared_ptr<const Constant> contents);
+  /// A constant of the type that has this number in ONNX. If wgk lacks that, it is a foreign value,
+  /// and `contents` is not called; else it gets the number of bytes that are expected.
+  ValueId add_onnx_constant(
+      std::string name, int type, Shape shape,
+      const std::function<std::shared_ptr<const Constant>(DType, uint64_t)>& contents);
   const Facts& facts(ValueId value) const { return values[value].facts.value(); }
 
   /// By value: how many inputs of nodes, and outputs of the model, name it.

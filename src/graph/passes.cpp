@@ -6,6 +6,7 @@ namespace wgk::graph {
 
 void fuse(Model& model, Catalog& catalog) {
   fold_scales(model);
+  split_weights(model);
   fuse_patterns(model, catalog);
   merge_siblings(model);
   nest_concats(model);
@@ -26,11 +27,17 @@ Node* Rewriter::producer_of(ValueId value) const {
   return known ? &model_.nodes[producers_[value]] : nullptr;
 }
 
-bool Rewriter::only_readers(const Node& producer, std::span<const Node* const> nodes) const {
+bool Rewriter::only_readers(const Node& producer, std::span<const Node* const> nodes,
+                            const std::vector<ValueId>& kept) const {
   return std::ranges::all_of(present(producer.outputs), [&](ValueId output) {
     ptrdiff_t reads = 0;
     for (const Node* node : nodes) reads += std::ranges::count(node->inputs, output);
-    return reads == readers_[output];
+    if (reads == readers_[output] || std::ranges::count(kept, output) == 0)
+      return reads == readers_[output];
+    const auto reads_it = [&](const Node& node) {
+      return std::ranges::count(node.inputs, output) > 0;
+    };
+    return std::none_of(&producer, std::ranges::max(nodes) + 1, reads_it);
   });
 }
 

@@ -9,11 +9,15 @@ namespace wgk::graph {
 void prune(Model& model);
 
 /// Takes out the nodes that read only constants, as a model with no inputs. Its outputs, which have
-/// the same numbers in both, are for the caller to make into constants.
-Model split_off_constant_nodes(Model& model);
+/// the same numbers in both, are for the caller to make into constants. A matrix that is read both
+/// as it is and transposed stays one weight. One too large for a binding is transposed on the host.
+Model split_off_constant_nodes(Model& model, uint64_t binding_limit);
 
 /// Moves a constant factor or bias for each channel into the weights of the call before it.
 void fold_scales(Model& model);
+
+/// Makes several calls and a Concat of one whose weights are too large for a binding.
+void split_weights(Model& model);
 
 /// Makes one call of those that differ only in their constant weights, as Q, K and V do.
 void merge_siblings(Model& model);
@@ -47,8 +51,10 @@ class Rewriter {
   /// Null for an input or a constant.
   Node* producer_of(ValueId value) const;
   int readers_of(ValueId value) const { return readers_[value]; }
-  /// Whether nothing but these nodes reads what `producer` gives.
-  bool only_readers(const Node& producer, std::span<const Node* const> nodes) const;
+  /// Whether nothing but these nodes reads what `producer` gives. Nodes after the last of them may
+  /// read those values that are `kept`.
+  bool only_readers(const Node& producer, std::span<const Node* const> nodes,
+                    const std::vector<ValueId>& kept = {}) const;
   /// The last of `nodes` becomes `fused`, with all of them as its parts.
   Node& replace(std::vector<const Node*> nodes, Node fused);
 

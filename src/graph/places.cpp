@@ -54,7 +54,8 @@ const Location& Places::elements_of(ValueId value) {
   const auto weight =
       constant ? program_.weights.at(constant.get())
                : std::make_shared<Weight>(program_.device, known,
-                                          Constant::of(bytes_of(known.dtype, *known.elements)), gpu::Fit::Loose);
+                                          Constant::of(bytes_of(known.dtype, *known.elements)),
+                                          gpu::Fit::Loose);
   const BufferId buffer = steps_.add_buffer(
       {Buffer::Home::Weight, 0, known.dtype, weight->storage().form, known.shape, value, weight});
   place(value, buffer, View::dense(known.shape));
@@ -78,9 +79,12 @@ const Location& Places::locate_dense(ValueId value) {
 Location Places::locate_without_repeats(ValueId value) {
   Location location = locate(value);
   const auto& elements = facts(value).elements;
-  const auto differ = [](const Element& a, const Element& b) { return std::get<int64_t>(a) != std::get<int64_t>(b); };
+  const auto differ = [](const Element& a, const Element& b) {
+    return std::get<int64_t>(a) != std::get<int64_t>(b);
+  };
   // Exporters spell out masks that are all true.
-  if (elements && !is_float(facts(value).dtype) && std::ranges::adjacent_find(*elements, differ) == elements->end()) {
+  if (elements && !is_float(facts(value).dtype) &&
+      std::ranges::adjacent_find(*elements, differ) == elements->end()) {
     std::ranges::fill(location.view.strides, 0);
   }
   location.view = location.view.without_repeats();

@@ -25,7 +25,8 @@ class Places {
   const Location& locate(ValueId value);
   const Location& locate_dense(ValueId value);
 
-  /// For a reader that broadcasts: with the size 1 on each axis where all elements are known to agree.
+  /// For a reader that broadcasts: with the size 1 on each axis where all elements are known to
+  /// agree.
   Location locate_without_repeats(ValueId value);
 
   /// Whether no node after this one reads the buffer.

@@ -73,7 +73,8 @@ const std::optional<plan::TensorLayout>& PlanJob::layout(size_t port) {
 
 Planning::Planning(const Model& model, const Schedule::Plans& earlier) : earlier_(earlier) {
   static const size_t spare_cores = std::max(1U, std::thread::hardware_concurrency()) - 1;
-  const size_t threads = std::min({model.nodes.size() / kNodesPerThread, spare_cores, kMostThreads});
+  const size_t threads =
+      std::min({model.nodes.size() / kNodesPerThread, spare_cores, kMostThreads});
   if (threads > 0) threads_ = std::async(std::launch::async, &Planning::work, this, threads - 1);
 }
 
@@ -81,7 +82,9 @@ PlanJob& Planning::job(const std::shared_ptr<const Op>& op, const plan::Request&
   std::string key = key_of(*op, request);
   if (const auto found = jobs_.find(key); found != jobs_.end()) return found->second;
   const auto known = earlier_.find(key);
-  return jobs_.try_emplace(std::move(key), op, request, known != earlier_.end() ? known->second : nullptr).first->second;
+  return jobs_
+      .try_emplace(std::move(key), op, request, known != earlier_.end() ? known->second : nullptr)
+      .first->second;
 }
 
 void Planning::begin(PlanJob& job) {

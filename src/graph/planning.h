@@ -1,5 +1,5 @@
-// The plans of one schedule. Planning is most of what a new size costs, and the scheduler needs only
-// a call's shapes to go on. So other threads plan each call while it does.
+// The plans of one schedule. Planning is most of what a new size costs, and the scheduler needs
+// only a call's shapes to go on. So other threads plan each call while it does.
 #pragma once
 
 #include <condition_variable>

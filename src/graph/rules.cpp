@@ -116,10 +116,16 @@ class RulesReader {
 
  private:
   Channels read_channels(const Json& json) {
-    json.allow_keys("\"channels\"", {"axis", "weights", "along", "bias"});
-    for (const char* port : {"weights", "bias"}) check_input(json.at(port), json.at(port).string());
-    return {json.at("axis").integer(), json.at("weights").string(),
-            read_formula(json.at("along"), {"attrs", "rank"}), json.at("bias").string()};
+    json.allow_keys("\"channels\"", {"axis", "weights", "along", "with", "bias", "count"});
+    Channels channels{json.at("axis").integer(),
+                      {json.at("weights").string()},
+                      read_formula(json.at("along"), {"attrs", "rank"}),
+                      json.string_or("bias", ""),
+                      json.string_or("count", "")};
+    for (const Json& port : json.items_of("with")) channels.weights.push_back(port.string());
+    for (const std::string& port : channels.weights) check_input(json, port);
+    if (!channels.bias.empty()) check_input(json.at("bias"), channels.bias);
+    return channels;
   }
 
   Rule read_rule(const Json& json) {

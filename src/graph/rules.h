@@ -50,9 +50,11 @@ struct Rule {
 /// Each channel of a call's result is linear in a slice of its weights, and has a bias.
 struct Channels {
   int64_t axis = 0;  ///< Of the result.
-  std::string weights;
+  /// The result is linear in the first. The others have a slice for each channel too.
+  std::vector<std::string> weights;
   package::Formula along;  ///< The axis of the weights, or none where all this does not hold.
-  std::string bias;
+  std::string bias;        ///< May be empty, as may the next.
+  std::string count;       ///< The attribute that counts the channels.
 };
 
 struct Rules {
@@ -73,7 +75,7 @@ struct Rules {
   /// The inputs that a chain may use as operands, if the package takes one as its epilogue.
   std::optional<std::vector<std::string>> epilogue;
   std::optional<package::Formula> idle;  ///< When the output is the first input, unchanged.
-  Formulas views;  ///< By port, the condition under which it may be strided.
+  Formulas views;                        ///< By port, the condition under which it may be strided.
   std::optional<Channels> channels;
   std::optional<package::Formula> flops;
   std::vector<Rule> replaces;

@@ -16,7 +16,8 @@ namespace {
 /// Goes through the nodes once, and gives each value its sizes and its place.
 class Scheduler {
  public:
-  Scheduler(const Program& program, const Sizes& sizes, const Schedule& earlier, Planning& planning, bool hopeful)
+  Scheduler(const Program& program, const Sizes& sizes, const Schedule& earlier, Planning& planning,
+            bool hopeful)
       : program_(program),
         model_(program.model),
         sizes_(sizes),
@@ -69,7 +70,8 @@ class Scheduler {
       if (node.on_host) return add_host(node);
       if (node.op == kChainOp && !node.steps.empty()) return add_chain(node, alone);
       if (!node.call) return add_structural(node);
-      const Scheduling scheduling{program_, sizes_, planning_, steps_, places_, earlier_.refused, refused_};
+      const Scheduling scheduling{program_, sizes_,           planning_, steps_,
+                                  places_,  earlier_.refused, refused_};
       if (schedule_call(scheduling, node, alone ? std::optional(now_) : std::nullopt)) return;
     } catch (const RequestError& error) {
       fail<RequestError>("node {}: {}", node.names.at(0), error.what());
@@ -162,11 +164,13 @@ class Scheduler {
     std::vector<Location> operands;
     Shape shape;
     for (const ValueId input : present(node.inputs)) {
-      shape = broadcast(shape, operands.emplace_back(places_.locate_without_repeats(input)).view.shape);
+      shape =
+          broadcast(shape, operands.emplace_back(places_.locate_without_repeats(input)).view.shape);
     }
     const Location to = steps_.temporary(result, whole.dtype, Form::Plain, shape);
     steps_.chain(node.attributes, std::move(operands), to);
-    places_.place(result, to.buffer, shape == whole.shape ? to.view : to.view.expanded(whole.shape));
+    places_.place(result, to.buffer,
+                  shape == whole.shape ? to.view : to.view.expanded(whole.shape));
   }
 
   /// Where a Concat that adds to a state can leave the state as it is: in its own tensor.

@@ -11,23 +11,23 @@ Tensor tensor_like(const Tensor& other, const Shape& shape) {
   return Access::new_tensor(Access::storage(other)->device, other.dtype(), Form::Plain, shape);
 }
 
-/// From one tensor's corner to another's.
-void copy_corner(const Feed& from, const Tensor& to, Catalog& catalog) {
+}  // namespace
+
+void copy_corner(const Feed& from, const Tensor& to, Catalog& catalog, int64_t first_row) {
   // Its buffer may have been left with the mark of a failed call.
   Access::storage(to)->device->gpu.enqueue(runtime::clearing(*Access::storage(to)->lease, 0));
   if (element_count(from.shape) == 0) return;
-  const auto view_in = [&](const Tensor& tensor) {
-    return view_attribute(View::corner(from.shape, tensor.shape()), from.shape.size());
-  };
-  catalog.find(kChainOp)->kernel({{"x0", from.tensor}, {"into", to}},
-                                 {{"chain", Value(Value::List())},
-                                  {"shape", from.shape},
-                                  {"views", Value(Value::List{view_in(from.tensor)})},
-                                  {"into_view", view_in(to)}},
-                                 {"into"});
+  View target = View::corner(from.shape, to.shape());
+  if (first_row > 0) target.offset = first_row * product_of(std::span(to.shape()).subspan(1));
+  const View source = View::corner(from.shape, from.tensor.shape());
+  catalog.find(kChainOp)->kernel(
+      {{"x0", from.tensor}, {"into", to}},
+      {{"chain", Value(Value::List())},
+       {"shape", from.shape},
+       {"views", Value(Value::List{view_attribute(source, from.shape.size())})},
+       {"into_view", view_attribute(target, from.shape.size())}},
+      {"into"});
 }
-
-}  // namespace
 
 Staged State::step(Executable& executable, Catalog& catalog, Run run) {
   const Model& model = executable.model();

@@ -5,6 +5,9 @@
 
 namespace wgk::graph {
 
+/// From one tensor's corner to another's, or to that of its rows from `first_row` on.
+void copy_corner(const Feed& from, const Tensor& to, Catalog& catalog, int64_t first_row = 0);
+
 class State {
  public:
   struct Link {

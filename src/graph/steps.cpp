@@ -42,7 +42,8 @@ BufferId StepWriter::in_form(BufferId id, Form form, const Step& reader) {
   if (!converted.weight) converted.home = Buffer::Home::Slot;
   entry->second = add_buffer(converted);
   if (!converted.weight) {
-    schedule_.steps.push_back({Step::Kind::Copy, {id, entry->second}, element_count(converted.shape), reader.nodes});
+    schedule_.steps.push_back(
+        {Step::Kind::Copy, {id, entry->second}, element_count(converted.shape), reader.nodes});
   }
   return entry->second;
 }
@@ -81,7 +82,8 @@ void StepWriter::complete(Step& call, const PlanJob& job) {
   add_checks(call);
   for (size_t i = 0; i < ports; ++i) {
     const BufferId id = call.buffers[i];
-    if (id == kNoBuffer || (call.op->manifest().ports[i].is_input && !plan.resource(i).written)) continue;
+    if (id == kNoBuffer || (call.op->manifest().ports[i].is_input && !plan.resource(i).written))
+      continue;
     written_[id] = true;
     originals_.erase(id);
     std::erase_if(conversions_, [&](const auto& entry) { return entry.first.first == id; });
@@ -154,7 +156,8 @@ Location StepWriter::copy(const Location& from, Form form) {
   } else {
     chain({{"chain", Value(Value::List())}}, {from}, to);
   }
-  if (has_all(from)) std::tie(pending_.back().copies, pending_.back().to) = std::pair(from.buffer, to.buffer);
+  if (has_all(from))
+    std::tie(pending_.back().copies, pending_.back().to) = std::pair(from.buffer, to.buffer);
   return dense || form == Form::Plain ? to : copy(to, form);
 }
 

@@ -249,7 +249,8 @@ View View::without_repeats() const {
 
 View View::expanded(const Shape& wanted) const {
   View view{wanted, std::vector<int64_t>(wanted.size() - shape.size()), offset};
-  for (size_t axis = 0; axis < shape.size(); ++axis) view.strides.push_back(shape[axis] == 1 ? 0 : strides[axis]);
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    view.strides.push_back(shape[axis] == 1 ? 0 : strides[axis]);
   return view;
 }
 

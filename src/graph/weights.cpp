@@ -8,7 +8,9 @@ Weight::Weight(const std::shared_ptr<runtime::DeviceState>& device, const Facts&
                std::shared_ptr<const Constant> source, gpu::Fit fit)
     : source_(std::move(source)), tensor_(source_->tensor), fit_(fit), kept_(tensor_) {
   if (tensor_) return;
-  auto memory = std::make_shared<runtime::Storage>(device, nullptr, facts.dtype, Form::Plain,
+  // A word for each byte would make quantised weights four times as large.
+  const Form form = facts.dtype == DType::Uint8 ? Form::PackedBytes : Form::Plain;
+  auto memory = std::make_shared<runtime::Storage>(device, nullptr, facts.dtype, form,
                                                    element_count(facts.shape));
   memory->constant = true;
   tensor_ = runtime::Access::tensor(std::move(memory), facts.shape);

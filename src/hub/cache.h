@@ -3,6 +3,7 @@
 //   KIND--OWNER--NAME/refs/REVISION           the commit that a branch was last seen at
 //                     snapshots/COMMIT/PATH   a file, or a link to a blob
 //                     blobs/ETAG              content that commits share
+//                     .no_exist/COMMIT/PATH   an empty file for one that the commit lacks
 #pragma once
 
 #include <cstdint>
@@ -20,6 +21,7 @@ class Cache {
   Cache(const std::string& kind, std::string repo);
 
   fs::path snapshot(const std::string& commit) const { return root_ / "snapshots" / commit; }
+  fs::path absences(const std::string& commit) const { return root_ / ".no_exist" / commit; }
   fs::path blob(const std::string& etag) const { return root_ / "blobs" / etag; }
 
   std::optional<std::string> commit_of(const std::string& revision) const;

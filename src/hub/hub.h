@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/files.h"
+#include "wgk/error.h"
 
 namespace wgk::hub {
 
@@ -36,6 +37,14 @@ struct ModelFileId {
   /// OWNER/NAME/PATH, then optionally @ and a revision. The default is main.
   static std::optional<ModelFileId> parse(const std::string& text);
   std::string text() const { return repo + "/" + path + "@" + revision; }
+};
+
+/// The Hub says that the repository has no such file, or said so before and cannot be asked now.
+class NoSuchFile : public FileError {
+ public:
+  NoSuchFile(const std::string& message, std::string at_commit)
+      : FileError(message), commit(std::move(at_commit)) {}
+  std::string commit;  ///< As the Hub gave it, or empty.
 };
 
 struct FetchedFile {

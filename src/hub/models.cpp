@@ -85,12 +85,19 @@ fs::path snapshot_file(const Cache& cache, const std::string& commit, const std:
 FetchedFile fetch_checked(const ModelFileId& id) {
   const Cache cache("models", id.repo);
   std::optional<FetchedFile> known;
-  if (const auto commit = cache.commit_of(id.revision)) {
+  const fs::path path = std::u8string(id.path.begin(), id.path.end());
+  const std::optional<std::string> commit = cache.commit_of(id.revision);
+  const auto refuse_if_absent = [&] {
+    if (commit && fs::exists(cache.absences(*commit) / path))
+      throw NoSuchFile("the Hub has no " + id.text(), *commit);
+  };
+  if (commit) {
     const fs::path file = snapshot_file(cache, *commit, id.path);
     if (fs::is_regular_file(file)) known = {file, *commit, ""};
   }
   if (known && (is_offline() || is_commit(id.revision))) return *known;
   if (is_offline()) {
+    refuse_if_absent();
     fail<FileError>("the cache has no copy of {}, and HF_HUB_OFFLINE is set", id.text());
   }
 
@@ -100,8 +107,12 @@ FetchedFile fetch_checked(const ModelFileId& id) {
     const int attempts = known ? 1 : kAttempts;
     listing = listing_in(remote.request(id.revision, id.path, {.wanted = false}, attempts), id);
   } catch (const HubUnavailable& error) {
-    if (!known) throw;
-    return {known->file, known->commit, error.what()};
+    if (known) return {known->file, known->commit, error.what()};
+    refuse_if_absent();
+    throw;
+  } catch (const NoSuchFile& error) {
+    if (is_commit(error.commit)) store_content(cache.absences(error.commit) / path, "");
+    throw;
   }
 
   const fs::path file = snapshot_file(cache, listing.commit, id.path);

@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/json.h"
+#include "hub/hub.h"
 #include "hub/names.h"
 #include "hub/settings.h"
 
@@ -80,6 +81,7 @@ HttpReply Remote::request(const std::string& revision, const std::string& path,
     const std::string message = fmt::format("cannot download {}: {}", url, fault);
     // To one who has no token, a private repository may look like none.
     if (!may_pass(reply) && (is_denial(reply) || token_refused_)) throw HubUnavailable(message);
+    if (reply.status == 404) throw NoSuchFile(message, reply.header("x-repo-commit"));
     if (!may_pass(reply)) throw FileError(message);
     const int64_t asked = seconds_asked_to_wait(reply);
     if (asked > kLongestPauseSeconds) {

@@ -70,19 +70,16 @@ std::shared_ptr<const graph::Constant> TensorReader::external(const TensorProto&
 }
 
 graph::ValueId TensorReader::add(const TensorProto& tensor, std::string name, graph::Model& model) {
-  const std::optional<DType> dtype = dtype_from_onnx(tensor.data_type);
-  if (!dtype) return model.add_value(std::move(name), {.foreign = true});
   try {
-    graph::check_shape(tensor.dims);
-    const uint64_t bytes = element_count(tensor.dims) * host_bytes(*dtype);
-    const auto contents = tensor.is_external ? external(tensor, bytes)
+    return model.add_onnx_constant(
+        name, tensor.data_type, tensor.dims, [&](DType dtype, uint64_t bytes) {
+          auto contents = tensor.is_external ? external(tensor, bytes)
                           : tensor.raw_data  ? file_->constant(*tensor.raw_data)
-                                             : graph::Constant::of(listed_bytes(tensor, *dtype));
-    if (contents->size != bytes) {
-      fail<RequestError>("{} {} takes {} bytes, and it has {}", to_string(*dtype),
-                         shape_text(tensor.dims), bytes, contents->size);
-    }
-    return model.add_constant(name, *dtype, tensor.dims, contents);
+                                             : graph::Constant::of(listed_bytes(tensor, dtype));
+          if (contents->size == bytes) return contents;
+          fail<RequestError>("{} {} takes {} bytes, and it has {}", to_string(dtype),
+                             shape_text(tensor.dims), bytes, contents->size);
+        });
   } catch (const RequestError& error) {
     fail<RequestError>("the tensor {}: {}", json_quote(name), error.what());
   }

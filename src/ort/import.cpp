@@ -58,14 +58,13 @@ class Importer {
  private:
   ValueId add_tensor(std::string name, const Ort::ConstValue& tensor, bool borrowed) {
     const Ort::TensorTypeAndShapeInfo type = tensor.GetTensorTypeAndShapeInfo();
-    const auto dtype = dtype_from_onnx(type.GetElementType());
-    if (!dtype) return model_.add_value(std::move(name), {.foreign = true});
-    const std::span bytes(static_cast<const std::byte*>(tensor.GetTensorRawData()),
-                          tensor.GetTensorSizeInBytes());
-    const graph::Constant lent{[bytes](const auto& use) { use(bytes); }, bytes.size(), true};
-    return model_.add_constant(std::move(name), *dtype, type.GetShape(),
-                               borrowed ? std::make_shared<const graph::Constant>(lent)
-                                        : graph::Constant::of({bytes.begin(), bytes.end()}));
+    return model_.add_onnx_constant(
+        std::move(name), type.GetElementType(), type.GetShape(), [&](DType, uint64_t size) {
+          const std::span bytes(static_cast<const std::byte*>(tensor.GetTensorRawData()), size);
+          const graph::Constant lent{[bytes](const auto& use) { use(bytes); }, size, true};
+          return borrowed ? std::make_shared<const graph::Constant>(lent)
+                          : graph::Constant::of({bytes.begin(), bytes.end()});
+        });
   }
 
   ValueId value_of(const Ort::ConstValueInfo& value) {

@@ -29,7 +29,8 @@ std::shared_ptr<const ParsedExpression> parse_once(const Json& json, ParsedExpre
   auto result = std::make_shared<ParsedExpression>(ParsedExpression{parse_at(json), {}});
   for (const std::string& name : result->expression.foreign_functions()) {
     const auto builtin = find_builtin(lang::Name(name));
-    if (builtin != Builtin::F16Ok && builtin != Builtin::F16Allowed && name != parsed.own_function) {
+    if (builtin != Builtin::F16Ok && builtin != Builtin::F16Allowed &&
+        name != parsed.own_function) {
       json.fail(fmt::format("unknown function {}", json_quote(name)));
     }
   }

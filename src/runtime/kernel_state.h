@@ -30,6 +30,7 @@ class KernelState : public std::enable_shared_from_this<KernelState> {
   plan::Plan make_plan(const plan::Request& request) { return make_plan(request, false).value(); }
   std::vector<plan::Verdict> judge(const plan::Request& request);
 
+  const DeviceInfo& device_info() const { return device_->gpu.info(); }
   const plan::Planner& planner() const { return *planner_; }
   const package::Package& package() const { return planner_->package(); }
   const package::Manifest& manifest() const { return planner_->manifest(); }

@@ -191,7 +191,9 @@ void add_random_steps(Draw& draw, int64_t operands, Json& attributes) {
     for (int64_t i = 1; i < arity; ++i) {
       const auto number = fmt::format("c{}", draw.between(0, std::ssize(numbers.items()) - 1));
       // A negative alpha would make Celu too steep for the error bound of the steps after it.
-      call.push(draw.one_in(2) || arity > 2 || name == "Celu" ? number : names[draw.between(0, operands - 1)]);
+      call.push(draw.one_in(2) || arity > 2 || name == "Celu"
+                    ? number
+                    : names[draw.between(0, operands - 1)]);
     }
     steps.push(call);
     names.push_back(fmt::format("t{}", step));

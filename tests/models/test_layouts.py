@@ -186,6 +186,11 @@ def test_element_wise_nodes_compute_what_is_expanded_only_once():
         low=np.float32(-9),
         two=np.float32(2),
     )
-    check(ours := wgk.Model(serialized), serialized, mask=np.array([[[1, 0, 1]], [[0, 1, 1]]]), x=normal(2, 3, 3))
+    check(
+        ours := wgk.Model(serialized),
+        serialized,
+        mask=np.array([[[1, 0, 1]], [[0, 1, 1]]]),
+        x=normal(2, 3, 3),
+    )
     shapes = [tensor["shape"] for call in calls(ours) for tensor in call["outputs"].values()]
     assert shapes == [[2, 1, 3], [2, 1, 3], [2, 3, 3]]

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 from onnx_support import model, normal
 
-from wgk import Model, RequestError
-
 
 @pytest.fixture
 def path(tmp_path):

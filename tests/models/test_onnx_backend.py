@@ -42,7 +42,9 @@ REFUSED = (
     "maxpool_2d_uint8",
     "maxpool_with_argmax",
     "scatter_elements_mean",
-    "scatternd_mean", "qk_matmul", "local_window_gqa_rank4_mask",
+    "scatternd_mean",
+    "qk_matmul",
+    "local_window_gqa_rank4_mask",
 )
 
 

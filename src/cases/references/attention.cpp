@@ -49,6 +49,10 @@ AttentionRow attention_row(const Attention& call, const Heads::Place& place) {
     row.weights.push_back(attention_score(call, {place[0], place[1], place[2], key}));
     peak = std::max(peak, row.weights.back().value);
   }
+  if (!call.sinks.empty()) {
+    peak = std::max(peak, call.sinks[place[1]]);
+    row.total = std::exp(call.sinks[place[1]] - peak);
+  }
   for (Expected& weight : row.weights) {
     weight.value = std::exp(weight.value - peak);
     // A score's absolute error is its weight's relative one.

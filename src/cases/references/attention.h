@@ -22,6 +22,8 @@ class Heads {
   /// A tensor of rank 3 is [batch, tokens, heads * head size].
   Heads(const HostTensor& tensor, int64_t heads);
 
+  Heads(const Place& sizes, const std::function<double(const Place&)>& element);
+
   Heads transposed() const;
   /// Joined along the tokens.
   Heads followed_by(const Heads& next) const;
@@ -39,8 +41,6 @@ class Heads {
   Place shape{1, 1, 1, 1};
 
  private:
-  Heads(const Place& sizes, const std::function<double(const Place&)>& element);
-
   std::shared_ptr<const std::vector<double>> elements_;
 };
 
@@ -65,6 +65,8 @@ struct Attention {
   /// What a row gives whose scores are all minus infinity.
   double empty_row = std::numeric_limits<double>::quiet_NaN();
   bool nan_to_zero = false;
+  /// By head, or empty: a score with no value.
+  std::vector<double> sinks{};
 
   double usual_scale() const { return 1 / std::sqrt(static_cast<double>(q.shape[3])); }
 };

@@ -1,0 +1,7 @@
+#include "cases/references/rotary.h"
+
+namespace wgk::cases::com_microsoft_rotaryembedding {
+
+OpReference definition() { return {rotary_reference}; }
+
+}  // namespace wgk::cases::com_microsoft_rotaryembedding

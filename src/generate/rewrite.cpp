@@ -1,0 +1,84 @@
+#include "generate/rewrite.h"
+
+#include <algorithm>
+#include <set>
+
+#include "graph/host.h"
+
+namespace wgk::generate {
+namespace {
+
+using graph::kAbsent;
+using graph::Model;
+using graph::Node;
+using graph::ValueId;
+
+bool is_one_of(const Node& node, std::initializer_list<std::string_view> ops) {
+  return std::ranges::count(ops, graph::onnx_name(node.op)) > 0;
+}
+
+}  // namespace
+
+void keep_last_position(Model& model, ValueId logits) {
+  const std::vector<int> producers = model.find_producers();
+  const std::vector<int> readers = model.count_readers();
+  const auto varies = [&](ValueId value) {
+    return !model.values[value].constant &&
+           (producers[value] < 0 || !is_one_of(model.nodes[producers[value]], {"Constant"}));
+  };
+  const auto integers = [&](int64_t number) {
+    return model.add_constant("last", DType::Int64, {1},
+                              graph::Constant::of(graph::bytes_of(DType::Int64, {number})));
+  };
+  const auto slice = [&](ValueId from, ValueId to) {
+    return Node{{"last position"},
+                "ai.onnx.Slice",
+                13,
+                {from, integers(-1), integers(INT32_MAX), integers(1)},
+                {to}};
+  };
+
+  // Back through the casts and the soft cap, to the head.
+  for (ValueId value = logits; producers[value] >= 0 && readers[value] == 1;) {
+    Node& node = model.nodes[producers[value]];
+    if (is_one_of(node, {"MatMul", "com.microsoft.MatMulNBits"}) && !node.inputs.empty()) {
+      const ValueId last = model.add_value("last position");
+      model.nodes.insert(model.nodes.begin() + producers[value],
+                         slice(std::exchange(node.inputs[0], last), last));
+      model.values[logits].declared.is_hint = true;
+      model.values[logits].declared.shape.reset();
+      return;
+    }
+    std::vector<ValueId> inputs = graph::present(node.inputs);
+    std::erase_if(inputs, std::not_fn(varies));
+    if (inputs.size() != 1 || !is_one_of(node, {"Cast", "Identity", "Add", "Mul", "Div", "Tanh"}))
+      break;
+    value = inputs[0];
+  }
+  const ValueId last = model.add_value(model.values[logits].name);
+  model.nodes.push_back(slice(logits, last));
+  std::ranges::replace(model.outputs, logits, last);
+}
+
+bool takes_spare_room(const Model& model, ValueId mask, const std::vector<ValueId>& caches) {
+  // GroupQueryAttention's inputs: the caches; and the lengths, their total and the bias.
+  const std::set<size_t> for_caches{3, 4};
+  const std::set<size_t> for_masks{5, 6, 10};
+  std::set<ValueId> from_mask{mask};
+  for (const Node& node : model.nodes) {
+    const bool attends = node.op == "com.microsoft.GroupQueryAttention";
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      if (std::ranges::count(caches, node.inputs[i]) > 0 && !(attends && for_caches.contains(i)))
+        return false;
+      if (node.inputs[i] == kAbsent || !from_mask.contains(node.inputs[i])) continue;
+      if (attends ? !for_masks.contains(i) : is_one_of(node, {"Range", "Trilu", "Slice"}))
+        return false;
+      if (!attends) from_mask.insert(node.outputs.begin(), node.outputs.end());
+    }
+  }
+  return mask != kAbsent && std::ranges::none_of(model.outputs, [&](ValueId output) {
+           return from_mask.contains(output);
+         });
+}
+
+}  // namespace wgk::generate

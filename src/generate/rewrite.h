@@ -1,0 +1,16 @@
+// What the token loop needs to know of an imported graph, and changes in it.
+#pragma once
+
+#include "graph/model.h"
+
+namespace wgk::generate {
+
+/// Makes the model give the logits of each sequence's last token only, at the cost of those alone.
+void keep_last_position(graph::Model& model, graph::ValueId logits);
+
+/// Whether the caches may be longer than their contents, and the mask too: the model then reads
+/// nothing from their sizes but how much room there is. `mask` may be absent.
+bool takes_spare_room(const graph::Model& model, graph::ValueId mask,
+                      const std::vector<graph::ValueId>& caches);
+
+}  // namespace wgk::generate
