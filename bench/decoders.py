@@ -39,6 +39,7 @@ class Decoder:
     # ONNX Runtime's CPU provider refuses norms inside GroupQueryAttention.
     fuses_norms: bool = True
     last_logits_only: bool = False
+    capturable: bool = False  # With no Shape node, so that ONNX Runtime can capture its graph.
 
 
 class _Writer:
@@ -302,10 +303,15 @@ class _Writer:
             self.port(
                 self.graph.input, "position_ids", [3] * multimodal + ["batch", "tokens"], int64
             )
-        one = self.constant([1])
-        last = self.op("Sub", self.op("ReduceSum", mask, one, keepdims=int(self.for_web)), one)
-        total = self.op("Gather", self.op("Shape", mask), self.constant(1))
-        self.lengths = [self.op("Cast", each, to=int32) for each in (last, total)]
+        axes = self.constant([1])
+        if s.capturable:
+            counts = self.op("ReduceSum", self.op("Cast", mask, to=int32), axes, keepdims=0)
+            last = self.op("Sub", counts, self.constant(np.ones(1, np.int32)))
+            self.lengths = [last, self.op("ReduceMax", counts, keepdims=0)]
+        else:
+            last = self.op("Sub", self.op("ReduceSum", mask, axes, keepdims=self.for_web), axes)
+            total = self.op("Gather", self.op("Shape", mask), self.constant(1))
+            self.lengths = [self.op("Cast", each, to=int32) for each in (last, total)]
         pairs = s.head_size // (8 if multimodal else 2)
         turns = np.arange(s.context)[:, None] * 1e4 ** -(np.arange(pairs) / pairs)
         self.angles = [
@@ -377,17 +383,13 @@ def _genai_config(s: Decoder) -> dict[str, Any]:
     model = {
         "type": {"qwen3.5": "qwen3_5_text", "gemma3": "gemma3_text"}.get(s.family, s.family),
         "decoder": decoder,
+        "context_length": s.context,
+        "vocab_size": s.vocabulary,
+        "bos_token_id": 1,
+        "eos_token_id": 2,
+        "pad_token_id": 0,
     }
-    return {
-        "model": model
-        | {
-            "context_length": s.context,
-            "vocab_size": s.vocabulary,
-            "bos_token_id": 1,
-            "eos_token_id": 2,
-            "pad_token_id": 0,
-        }
-    }
+    return {"model": model, "search": {"past_present_share_buffer": True}}
 
 
 def write(shape: Decoder, folder: Path) -> Path:

@@ -331,6 +331,14 @@ Staged Executable::run(const Run& run) {
   return staged;
 }
 
+std::vector<Shape> Executable::output_shapes(const Run& run) {
+  const std::scoped_lock lock(mutex_);
+  const std::shared_ptr<Binder> binder = binder_for(sizes_of(run));
+  std::vector<Shape> shapes;
+  for (const auto& result : binder->schedule().results) shapes.push_back(result.shape);
+  return shapes;
+}
+
 void Executable::prepare(const std::vector<Shape>& shapes) {
   for (size_t i = 0; i < shapes.size(); ++i) {
     const ValueInfo& input = model().values[model().inputs.at(i)];

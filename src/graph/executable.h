@@ -58,6 +58,8 @@ class Executable {
   const Model& model() const { return program_.model; }
 
   Staged stage(const Run& run);
+  /// Plans the run, and no more.
+  std::vector<Shape> output_shapes(const Run& run);
   /// Stages and queues it. Does not wait.
   Staged run(const Run& run);
   /// Plans for inputs of these shapes, as their first run would, and makes that the latest run.

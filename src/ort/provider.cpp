@@ -57,23 +57,35 @@ struct Partition : OrtNodeComputeInfo {
     };
   }
 
-  /// Each output is a new tensor, for which its place then stands. So nothing is copied, and a
-  /// place may be an input and an output at once.
-  void run(const Ort::KernelContext& context) const {
+  /// An output's place then stands for its tensor, so nothing is copied. A place that is an input
+  /// too, as a cache may be, gives its tensor over to be updated.
+  void run(const Ort::KernelContext& context) {
+    const std::scoped_lock lock(mutex);
     Memory& memory = Memory::of_process();
-    graph::Run run;
+    graph::Run run{.donors = donors};  // As in the last run, since each choice has its own plan.
+    std::unordered_map<const void*, size_t> resident;
     for (size_t i = 0; i < context.GetInputCount(); ++i) {
-      run.inputs.push_back(memory.feed(Place(context.GetInput(i)), device));
+      const Place place(context.GetInput(i));
+      if (run.inputs.emplace_back(memory.feed(place, device)).tensor)
+        resident[place.bytes.data()] = i;
     }
+    std::vector<Place> places;
+    donors.clear();
+    for (const Shape& shape : executable->output_shapes(run)) {
+      const Place& place = places.emplace_back(context.GetOutput(places.size(), shape));
+      const auto same = resident.find(place.bytes.data());
+      donors.push_back(same != resident.end() ? std::optional(same->second) : std::nullopt);
+    }
+    run.donors = donors;
     const graph::Staged staged = executable->run(run);
-    for (size_t i = 0; i < context.GetOutputCount(); ++i) {
-      const Tensor& output = staged.externals.outputs[i];
-      memory.assign(Place(context.GetOutput(i, output.shape())), device, output);
-    }
+    for (size_t i = 0; i < places.size(); ++i)
+      memory.assign(places[i], device, staged.result(i).tensor);
   }
 
   DeviceRef device;
   std::unique_ptr<graph::Executable> executable;
+  std::mutex mutex;
+  std::vector<std::optional<size_t>> donors;
 };
 
 void fuse_nodes(OrtEpGraphSupportInfo* support, const OrtGraph* graph,

@@ -14,7 +14,7 @@ import wgk.ort
 ENDLESS = {"stop_tokens": []}
 FORMS = {
     "genai": {},
-    "f16-last-logits": {"dtype": "float16", "last_logits_only": True},
+    "f16-last-logits": {"dtype": "float16", "last_logits_only": True, "capturable": True},
     "web": {"layout": "transformers.js"},
     "unquantised": {"quantized": False},
 }
@@ -22,6 +22,11 @@ FORMS = {
 
 def greedy(model, prompt, count):
     return list(model.generate(prompt, max_new_tokens=count, **ENDLESS))
+
+
+def weight_bytes(folder):
+    (path,) = folder.rglob("*.onnx")
+    return sum(len(each.raw_data) for each in onnx.load(path).graph.initializer)
 
 
 def ops_of(model):
@@ -33,9 +38,10 @@ def ops_of(model):
 def test_prefill_and_decoding_give_the_cpu_s_tokens(tiny, family, form):
     model, reference = tiny(family, **FORMS[form])
     prompt = prompt_of(11)
-    answer = greedy(model, prompt, 12)
-    reference.check_greedy(prompt, answer, 0.05 if "f16" in form else 1e-3)
-    assert len(set(answer)) > 4
+    # Random models repeat one token otherwise.
+    answer = list(model.generate(prompt, max_new_tokens=12, repetition_penalty=4, **ENDLESS))
+    reference.check_greedy(prompt, answer, 0.05 if "f16" in form else 1e-3, penalty=4)
+    assert len(set(answer)) > 8
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -73,15 +79,13 @@ def test_a_layer_decodes_in_five_calls_and_tied_weights_are_there_once(tiny, tin
     fused = "NormMatMulNBits"
     if model.device.info.limits["maxStorageBuffersPerShaderStage"] >= 12:
         assert layer == [fused, "GroupQueryAttention", "MatMulNBits", fused, "MatMulNBits"]
-    (data,) = tiny_folder(layout=layout).rglob("*.onnx_data")
-    assert model.report()["weight_bytes"] < data.stat().st_size + 8000
+    assert model.report()["weight_bytes"] <= weight_bytes(tiny_folder(layout=layout))
 
 
 def test_a_tied_matrix_that_is_not_quantised_is_there_once(tiny, tiny_folder):
     model, _ = tiny(quantized=False)
     greedy(model, prompt_of(11), 2)
-    data = tiny_folder(quantized=False) / "model.onnx_data"
-    assert model.report()["weight_bytes"] < data.stat().st_size + 8000
+    assert model.report()["weight_bytes"] <= weight_bytes(tiny_folder(quantized=False))
 
 
 def test_float16_stays_finite_on_activations_in_the_tens_of_thousands(tmp_path, skip_without_f16):

@@ -68,9 +68,12 @@ class Reference:
         feeds = feeds_for(self.session, tokens) | empty_past(self.session, self.head_size)
         return self.session.run(["logits"], feeds)[0][0].astype(np.float32)
 
-    def check_greedy(self, prompt, answer, tolerance=1e-3):
+    def check_greedy(self, prompt, answer, tolerance=1e-3, penalty=1):
         """Each token is the likeliest after those before it, or tied with that."""
         logits = self.logits(prompt + answer[:-1])[len(prompt) - 1 :]
+        for i, row in enumerate(logits):
+            seen = prompt + answer[:i]
+            row[seen] = np.minimum(row[seen] / penalty, row[seen] * penalty)
         shortfall = logits.max(axis=1) - logits[np.arange(len(answer)), answer]
         assert len(answer) > 0
         assert shortfall.max() <= tolerance, f"token {shortfall.argmax()} of {answer}"
