@@ -339,7 +339,10 @@ class _Writer:
                 "Unsqueeze", self.op("Gather", x, self.constant(-1), axis=1), self.constant([1])
             )
         element = onnx.TensorProto.FLOAT if self.for_web else self.element
-        self.nodes("Cast", [self.linear(x, s.hidden, s.vocabulary, head)], ["logits"], to=element)
+        logits = self.linear(x, s.hidden, s.vocabulary, head)
+        if element != self.element:
+            self.op("Cast", logits, to=element)
+        self.graph.node[-1].output[0] = "logits"
         self.port(
             self.graph.output,
             "logits",

@@ -37,7 +37,6 @@ struct DeviceInfo {
 
   // Measured when a GPU with timestamps is first opened. Otherwise 0, as in a list of adapters.
   uint32_t multiprocessors = 0;  ///< How many workgroups run at full speed at once.
-  uint32_t matrix_speedup = 0;   ///< Of float16 matrices over float32 arithmetic; 0 without them.
 
   /// Whether a CPU stands in for a GPU.
   bool is_software() const { return kind == "software"; }

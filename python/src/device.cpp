@@ -99,7 +99,6 @@ void define_info(nb::module_& module) {
       .def_ro("subgroup_min_size", &DeviceInfo::subgroup_min_size)
       .def_ro("subgroup_max_size", &DeviceInfo::subgroup_max_size)
       .def_ro("multiprocessors", &DeviceInfo::multiprocessors)
-      .def_ro("matrix_speedup", &DeviceInfo::matrix_speedup)
       .def_ro("matrix_configs", &DeviceInfo::matrix_configs)
       .def_prop_ro("is_software", &DeviceInfo::is_software)
       .def("__repr__", [](const DeviceInfo& info) {

@@ -166,7 +166,6 @@ class DeviceInfo:
     subgroup_min_size: int
     subgroup_max_size: int
     multiprocessors: int
-    matrix_speedup: int
     matrix_configs: list[MatrixConfig]
     is_software: bool
 

@@ -18,9 +18,8 @@ void print_adapter(size_t index, const DeviceInfo& device) {
   fmt::print("   memory:    {} a binding, {} a workgroup\n",
              bytes_text(plan::limit_of(device, "maxStorageBufferBindingSize")),
              bytes_text(plan::limit_of(device, "maxComputeWorkgroupStorageSize")));
-  if (device.multiprocessors == 0) return;
-  fmt::print("   measured:  {} multiprocessors, matrices at {} times float32's speed\n",
-             device.multiprocessors, device.matrix_speedup);
+  if (device.multiprocessors > 0)
+    fmt::print("   measured:  {} multiprocessors\n", device.multiprocessors);
 }
 
 }  // namespace

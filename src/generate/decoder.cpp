@@ -58,6 +58,8 @@ Decoder::Decoder(const Device& device, graph::Model model, Config config,
   const auto mask = position_of(model, model.inputs, config_.mask);
   has_spare_room_ =
       takes_spare_room(model, mask ? model.inputs[*mask] : graph::kAbsent, cache_inputs);
+  if (has_spare_room_ && replace_mask_by_lengths(model, model.inputs[mask.value()]))
+    roles_[mask.value()] = Role::Lengths;
   keep_last_position(model, model.outputs[0]);
 
   executable_ = graph::Executable::load(runtime::Access::state(device), catalog_, std::move(model),
@@ -121,10 +123,19 @@ void Decoder::find_roles(const graph::Model& model) {
     fail<RequestError>("the model has no input {}", config_.ids);
 }
 
-int64_t Decoder::room_for(int64_t length) const {
+int64_t Decoder::room_for(int64_t batch, int64_t length) const {
   if (!has_spare_room_) return length;
-  return std::min<int64_t>(std::bit_ceil<uint64_t>(std::max(length, kLeastRoom)),
-                           config_.context_length);
+  const uint64_t binding_limit = device_.info().limits.at("maxStorageBufferBindingSize");
+  int64_t most = config_.context_length;
+  for (const Link& cache : caches_) {
+    const uint64_t token_bytes = batch * cache.shape[1] * cache.shape[3] * host_bytes(cache.dtype);
+    most = std::min<int64_t>(most, binding_limit / std::max<uint64_t>(token_bytes, 1));
+  }
+  if (length > most && most < config_.context_length) {
+    fail<RequestError>("the cache needs room for {} tokens, and a binding of {} holds {}", length,
+                       bytes_text(binding_limit), most);
+  }
+  return std::min<int64_t>(std::bit_ceil<uint64_t>(std::max(length, kLeastRoom)), most);
 }
 
 Tensor Decoder::new_logits(int64_t batch) const {
@@ -145,7 +156,7 @@ Caches Decoder::new_caches(int64_t batch, int64_t length) const {
   Caches caches;
   for (Link link : caches_) {
     link.shape[0] = batch;
-    link.shape[kTokenAxis] = has_spare_room_ ? room_for(length) : 0;
+    link.shape[kTokenAxis] = has_spare_room_ ? room_for(batch, length) : 0;
     caches.push_back(device_.zeros(link.dtype, link.shape));
   }
   return caches;
@@ -155,7 +166,7 @@ void Decoder::make_room(Caches& caches, int64_t length) const {
   for (Tensor& cache : caches) {
     if (!has_spare_room_ || cache.shape()[kTokenAxis] >= length) continue;
     Shape shape = cache.shape();
-    shape[kTokenAxis] = room_for(length);
+    shape[kTokenAxis] = room_for(shape[0], length);
     const Tensor larger = device_.zeros(cache.dtype(), shape);
     graph::copy_corner(feed_of(cache), larger, *catalog_);
     cache = larger;
@@ -167,6 +178,20 @@ graph::Feed Decoder::feed_for(size_t input, const Step& step, int64_t width) {
   const graph::Model& model = executable_->model();
   const int64_t tokens = step.ids.shape()[1];
   Shape shape = model.facts(model.inputs[input]).shape;
+  const auto filled_with = [&](const auto& numbers) {
+    if (filled_[input] && filled_[input].shape() == shape) {
+      filled_[input].write(numbers);
+    } else {
+      filled_[input] = device_.upload(numbers, shape);
+    }
+    return feed_of(filled_[input]);
+  };
+  if (roles_[input] == Role::Lengths) {
+    shape = {std::ssize(step.past)};
+    std::vector<int32_t> lasts;
+    for (const int64_t past : step.past) lasts.push_back(static_cast<int32_t>(past + tokens - 1));
+    return filled_with(lasts);
+  }
   std::vector<int64_t> values;
   if (roles_[input] == Role::Mask) {
     shape = {std::ssize(step.past), width};
@@ -184,12 +209,7 @@ graph::Feed Decoder::feed_for(size_t input, const Step& step, int64_t width) {
     static constexpr int64_t kOne = 1;  // From the host, since it decides a shape.
     return {DType::Int64, Shape(shape.size(), 1), {}, std::as_bytes(std::span(&kOne, 1))};
   }
-  if (filled_[input] && filled_[input].shape() == shape) {
-    filled_[input].write(values);
-  } else {
-    filled_[input] = device_.upload(values, shape);
-  }
-  return feed_of(filled_[input]);
+  return filled_with(values);
 }
 
 void Decoder::run(const Step& step, Caches& caches, const States& before, const States& after) {
@@ -209,7 +229,7 @@ void Decoder::run(const Step& step, Caches& caches, const States& before, const 
     run.into[states_[i].output] = after[i];
   }
   for (size_t i = 0; i < roles_.size(); ++i) {
-    if (roles_[i] != Role::Linked) run.inputs[i] = feed_for(i, step, room_for(total));
+    if (roles_[i] != Role::Linked) run.inputs[i] = feed_for(i, step, room_for(std::ssize(step.past), total));
   }
   const graph::Staged staged = executable_->stage(run);
   // Steps of one token follow others, so the GPU is busy while they are encoded.

@@ -47,11 +47,11 @@ class Decoder {
     DType dtype = DType::Float32;
     Shape shape;  ///< For no sequence, and no token.
   };
-  enum class Role : uint8_t { Linked, Ids, Mask, Positions, LogitsToKeep };
+  enum class Role : uint8_t { Linked, Ids, Mask, Lengths, Positions, LogitsToKeep };
 
   void find_links(const graph::Model& model);
   void find_roles(const graph::Model& model);
-  int64_t room_for(int64_t length) const;
+  int64_t room_for(int64_t batch, int64_t length) const;
   graph::Feed feed_for(size_t input, const Step& step, int64_t width);
 
   Device device_;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "graph/host.h"
+#include "graph/passes.h"
 
 namespace wgk::generate {
 namespace {
@@ -12,6 +13,14 @@ using graph::kAbsent;
 using graph::Model;
 using graph::Node;
 using graph::ValueId;
+
+constexpr std::string_view kAttention = "com.microsoft.GroupQueryAttention";
+// Some of its inputs.
+constexpr size_t kPastKey = 3;
+constexpr size_t kPastValue = 4;
+constexpr size_t kLengths = 5;
+constexpr size_t kTotal = 6;
+constexpr size_t kBias = 10;
 
 bool is_one_of(const Node& node, std::initializer_list<std::string_view> ops) {
   return std::ranges::count(ops, graph::onnx_name(node.op)) > 0;
@@ -61,12 +70,11 @@ void keep_last_position(Model& model, ValueId logits) {
 }
 
 bool takes_spare_room(const Model& model, ValueId mask, const std::vector<ValueId>& caches) {
-  // GroupQueryAttention's inputs: the caches; and the lengths, their total and the bias.
-  const std::set<size_t> for_caches{3, 4};
-  const std::set<size_t> for_masks{5, 6, 10};
+  const std::set<size_t> for_caches{kPastKey, kPastValue};
+  const std::set<size_t> for_masks{kLengths, kTotal, kBias};
   std::set<ValueId> from_mask{mask};
   for (const Node& node : model.nodes) {
-    const bool attends = node.op == "com.microsoft.GroupQueryAttention";
+    const bool attends = node.op == kAttention;
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       if (std::ranges::count(caches, node.inputs[i]) > 0 && !(attends && for_caches.contains(i)))
         return false;
@@ -79,6 +87,26 @@ bool takes_spare_room(const Model& model, ValueId mask, const std::vector<ValueI
   return mask != kAbsent && std::ranges::none_of(model.outputs, [&](ValueId output) {
            return from_mask.contains(output);
          });
+}
+
+bool replace_mask_by_lengths(Model& model, ValueId mask) {
+  Model changed = model;
+  const ValueId lengths = changed.add_value("lengths");
+  changed.values[lengths].declared = model.values[mask].declared;
+  graph::Declared& declared = changed.values[lengths].declared;
+  if (!declared.shape || declared.shape->empty()) return false;
+  declared.dtype = DType::Int32;
+  declared.shape->resize(1);
+  for (Node& node : changed.nodes) {
+    if (node.op != kAttention || node.inputs.size() <= kTotal) continue;
+    node.inputs[kLengths] = lengths;
+    node.inputs[kTotal] = kAbsent;
+  }
+  graph::prune(changed);
+  if (changed.count_readers()[mask] > 0) return false;
+  std::ranges::replace(changed.inputs, mask, lengths);
+  model = std::move(changed);
+  return true;
 }
 
 }  // namespace wgk::generate

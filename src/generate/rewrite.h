@@ -13,4 +13,8 @@ void keep_last_position(graph::Model& model, graph::ValueId logits);
 bool takes_spare_room(const graph::Model& model, graph::ValueId mask,
                       const std::vector<graph::ValueId>& caches);
 
+/// For a model that takes spare room. If it only counts the tokens of that mask, it gets the last
+/// position of each sequence in the mask's place, in int32, and the result is true.
+bool replace_mask_by_lengths(graph::Model& model, graph::ValueId mask);
+
 }  // namespace wgk::generate

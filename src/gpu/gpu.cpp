@@ -67,10 +67,7 @@ Gpu::Parts& Gpu::usable_parts() const {
 }
 
 const DeviceInfo& Gpu::info() const { return parts_->context.info(); }
-void Gpu::add_to_info(const Measures& measures) {
-  parts_->context.info().multiprocessors = measures.multiprocessors;
-  parts_->context.info().matrix_speedup = measures.matrix_speedup;
-}
+void Gpu::set_multiprocessors(uint32_t count) { parts_->context.info().multiprocessors = count; }
 WGPUInstance Gpu::instance() const { return usable_parts().context.instance().Get(); }
 WGPUDevice Gpu::device() const { return usable_parts().context.device().Get(); }
 

@@ -28,7 +28,6 @@ namespace wgk::gpu {
 
 struct Buffer;
 struct BindGroup;
-struct Measures;
 struct Program;
 struct Staging;
 struct Timestamps;
@@ -144,7 +143,7 @@ class Gpu {
 
   const DeviceInfo& info() const;
   /// Before the device is used.
-  void add_to_info(const Measures& measures);
+  void set_multiprocessors(uint32_t count);
   DeviceStats stats() const;
   WGPUInstanceImpl* instance() const;
   WGPUDeviceImpl* device() const;

@@ -5,13 +5,8 @@
 
 namespace wgk::gpu {
 
-/// Ratios of times, which the GPU's clocks do not change. DeviceInfo says what they mean.
-struct Measures {
-  uint32_t multiprocessors = 0;
-  uint32_t matrix_speedup = 0;
-};
-
-/// Takes a few hundredths of a second, and needs timestamps. Gives zeros if the times disagree.
-Measures probe(Gpu& gpu);
+/// How many workgroups run at full speed at once. It takes a few hundredths of a second, and needs
+/// timestamps. Gives 0 if the times disagree.
+uint32_t count_multiprocessors(Gpu& gpu);
 
 }  // namespace wgk::gpu

@@ -40,6 +40,7 @@ struct ModelFileId {
 };
 
 /// The Hub says that the repository has no such file, or said so before and cannot be asked now.
+/// Offline, the cached files of a repository are taken for all of it.
 class NoSuchFile : public FileError {
  public:
   NoSuchFile(const std::string& message, std::string at_commit)

@@ -98,7 +98,9 @@ FetchedFile fetch_checked(const ModelFileId& id) {
   if (known && (is_offline() || is_commit(id.revision))) return *known;
   if (is_offline()) {
     refuse_if_absent();
-    fail<FileError>("the cache has no copy of {}, and HF_HUB_OFFLINE is set", id.text());
+    const auto message = "the cache has no copy of " + id.text() + ", and HF_HUB_OFFLINE is set";
+    if (commit) throw NoSuchFile(message, *commit);
+    throw FileError(message);
   }
 
   Remote remote(id.repo);

@@ -58,7 +58,6 @@ Json to_json(const DeviceInfo& device) {
                        {"subgroupMaxSize", device.subgroup_max_size},
                        {"subgroupMatrixConfigs", matrices},
                        {"multiprocessors", device.multiprocessors},
-                       {"matrixSpeedup", device.matrix_speedup},
                        {"limits", limits}});
 }
 
@@ -66,7 +65,7 @@ DeviceInfo device_from_json(const Json& json) {
   json.allow_keys("a device description",
                   {"name", "vendor", "architecture", "driver", "backend", "kind", "features",
                    "wgslLanguageFeatures", "subgroupMinSize", "subgroupMaxSize",
-                   "subgroupMatrixConfigs", "multiprocessors", "matrixSpeedup", "limits"});
+                   "subgroupMatrixConfigs", "multiprocessors", "limits"});
   const auto count = [](const Json* value) {
     if (value != nullptr && value->integer() < 0) value->fail("this number cannot be negative");
     return value != nullptr ? static_cast<uint64_t>(value->integer()) : 0;
@@ -85,7 +84,6 @@ DeviceInfo device_from_json(const Json& json) {
   device.subgroup_min_size = static_cast<uint32_t>(count(json.find("subgroupMinSize")));
   device.subgroup_max_size = static_cast<uint32_t>(count(json.find("subgroupMaxSize")));
   device.multiprocessors = static_cast<uint32_t>(count(json.find("multiprocessors")));
-  device.matrix_speedup = static_cast<uint32_t>(count(json.find("matrixSpeedup")));
   for (const Json& config : json.items_of("subgroupMatrixConfigs")) {
     device.matrix_configs.push_back(package::read_matrix_config(config));
   }
@@ -128,7 +126,6 @@ Builtins device_builtins(const DeviceInfo& device) {
   lang::Object adapter{{"vendor", lang::Value::string(device.vendor)},
                        {"architecture", lang::Value::string(device.architecture)},
                        {"multiprocessors", lang::Value::number(device.multiprocessors)},
-                       {"matrixSpeedup", lang::Value::number(device.matrix_speedup)},
                        {"isFallbackAdapter", lang::Value::boolean(device.is_software())}};
   if (device.subgroup_min_size != 0) {
     adapter.emplace_back("subgroupMinSize", lang::Value::number(device.subgroup_min_size));
