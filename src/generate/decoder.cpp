@@ -229,7 +229,8 @@ void Decoder::run(const Step& step, Caches& caches, const States& before, const 
     run.into[states_[i].output] = after[i];
   }
   for (size_t i = 0; i < roles_.size(); ++i) {
-    if (roles_[i] != Role::Linked) run.inputs[i] = feed_for(i, step, room_for(std::ssize(step.past), total));
+    if (roles_[i] != Role::Linked)
+      run.inputs[i] = feed_for(i, step, room_for(std::ssize(step.past), total));
   }
   const graph::Staged staged = executable_->stage(run);
   // Steps of one token follow others, so the GPU is busy while they are encoded.

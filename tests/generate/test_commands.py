@@ -21,7 +21,9 @@ HELLO = [{"role": "user", "content": "Grüße 🌍"}]
 
 @pytest.fixture
 def talker(tiny_folder, tmp_path):
-    folder = shutil.copytree(tiny_folder(vocabulary=259, layout="transformers.js"), tmp_path / "a b")
+    folder = shutil.copytree(
+        tiny_folder(vocabulary=259, layout="transformers.js"), tmp_path / "a b"
+    )
     special = ["<pad>", "<s>", "</s>"]
     words = special + sorted(pre_tokenizers.ByteLevel.alphabet())
     tokenizer = Tokenizer(models.BPE({word: i for i, word in enumerate(words)}, []))

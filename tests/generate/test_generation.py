@@ -91,7 +91,11 @@ def test_a_prompt_that_departs_from_the_past_is_not_misled_by_it(tiny, family):
 def test_interruptions_lose_no_token(tiny, family):
     model, _ = tiny(family)
     expected = list(model.generate(prompt_of(11), max_new_tokens=200, **LIVELY))
-    stream, tokens, interruptions = model.generate(prompt_of(11), max_new_tokens=200, **LIVELY), [], 0
+    stream, tokens, interruptions = (
+        model.generate(prompt_of(11), max_new_tokens=200, **LIVELY),
+        [],
+        0,
+    )
     before = signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:
         while len(tokens) < len(expected):

@@ -26,7 +26,8 @@ Json random_quantized_product(Draw& draw, DType dtype, bool normed) {
   const auto add_weights = [&](const char* levels, const char* scales, const char* zeros) {
     inputs.add(levels, random_bytes(draw, {columns, blocks, block * bits / 8}));
     inputs.add(scales, draw.tensor(dtype, {columns, blocks}, 0.1 / (1 << bits)));
-    if (kind_of_zeros == 1) inputs.add(zeros, random_bytes(draw, {columns, (blocks * bits + 7) / 8}));
+    if (kind_of_zeros == 1)
+      inputs.add(zeros, random_bytes(draw, {columns, (blocks * bits + 7) / 8}));
     if (kind_of_zeros == 2) inputs.add(zeros, draw.tensor(dtype, {columns, blocks}));
   };
   add_weights("bT", "scalesT", "zeroPointsT");
@@ -34,7 +35,7 @@ Json random_quantized_product(Draw& draw, DType dtype, bool normed) {
       Json::object({{"K", depth}, {"N", columns}, {"bits", bits}, {"block_size", block}});
   Json outputs = Json::object({{"yT", output_of(dtype, {rows, columns})}});
   Json tunables = Json::object({{"LANES", draw.among({0, 0, 8})},
-                                {"COLUMNS", draw.among({0, 2, 16})},
+                                {"COLUMNS", draw.among({0, 2, 8})},
                                 {"INVOCATIONS", draw.among({0, 64, 512})}});
   if (draw.one_in(2) && (!normed || kind_of_zeros == 0)) {
     attributes.add("chain", Json::parse(R"([["Tanh", "x0"], ["Mul", "t0", "x1"]])", "chain"));
@@ -50,7 +51,7 @@ Json random_quantized_product(Draw& draw, DType dtype, bool normed) {
   if (draw.one_in(2) && inputs.members().size() + outputs.members().size() < 8)
     inputs.add("biasT", draw.tensor(dtype, {columns}));
   for (const char* name : {"MATRIX_TILE", "FMA_TILE"}) {
-    if (!normed) tunables.add(name, draw.between(-1, 17));
+    if (!normed) tunables.add(name, draw.between(-1, 18));
   }
   return Json::object(
       {{"attrs", attributes}, {"tunables", tunables}, {"inputs", inputs}, {"outputs", outputs}});

@@ -183,7 +183,8 @@ class WhileWaiting : public testing::Test {
     if (hook) std::exchange(hook, nullptr)();
   }}};
   Kernel slow = kernel_running(
-      gpu, "var v = x[i]; for (var k = 0; k < 20000; k++) { v = sqrt(v * v); } y[i] = round(v);");
+      gpu,
+      "var v = x[i]; for (var k = 0; k < 20000; k++) { v = cos(sin(v - 1)); } y[i] = round(v);");
   Tensor x = upload_list(gpu, Floats(16, 1));
   Tensor y = y_of(slow, x);
 };
