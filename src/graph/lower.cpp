@@ -67,7 +67,7 @@ Node call_namesake(const Node& node, const std::shared_ptr<const Op>& op, const 
       names_for(op->manifest(), true, node.inputs.size(), node.input_names, rules.inputs);
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (node.inputs[i] == kAbsent || pass_operand(call, inputs[i], node.inputs[i], model)) continue;
-    fail<RequestError>("the package has no input {}", inputs[i]);
+    fail<RequestError>("the package has no input {}", inputs[i].substr(0, inputs[i].find('!')));
   }
   const auto outputs =
       names_for(op->manifest(), false, node.outputs.size(), node.output_names, rules.outputs);

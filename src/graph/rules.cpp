@@ -101,7 +101,8 @@ class RulesReader {
       rules.flops = read_formula(*flops, {"shapes", "attrs"});
     }
     for (const Json& name : json.items_of("inputs")) {
-      if (manifest_ != nullptr && !takes_value(*manifest_, name.string()))
+      if (manifest_ != nullptr && !name.string().ends_with('!') &&
+          !takes_value(*manifest_, name.string()))
         check_input(name, name.string());
     }
     for (const Json& name : json.items_of("outputs")) check_output(name, name.string());

@@ -255,6 +255,7 @@ DType Contract::output_dtype(size_t index) const {
     }
   }
   if (port.dtypes.size() == 1) return port.dtypes[0];
+  if (port.may_share && tensors_[0]) return logical_[0];  // A state that starts with this call.
   fail<RequestError>("the caller must give the dtype of the output {}", port.name);
 }
 

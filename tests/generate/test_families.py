@@ -82,6 +82,14 @@ def test_a_layer_decodes_in_five_calls_and_tied_weights_are_there_once(tiny, tin
     assert model.report()["weight_bytes"] <= weight_bytes(tiny_folder(layout=layout))
 
 
+def test_gemma_s_norms_and_casts_between_two_branches_are_one_call(tiny):
+    model, _ = tiny("gemma3", **FORMS["f16-last-logits"])
+    greedy(model, prompt_of(11), 2)
+    half = ["MatMulNBits", "SandwichNorm"]
+    layer = ["MatMulNBits", "GroupQueryAttention", *half, "NormMatMulNBits", *half]
+    assert ops_of(model)[-8:-1] == layer
+
+
 def test_a_tied_matrix_that_is_not_quantised_is_there_once(tiny, tiny_folder):
     model, _ = tiny(quantized=False)
     greedy(model, prompt_of(11), 2)

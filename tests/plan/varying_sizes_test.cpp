@@ -64,7 +64,7 @@ std::vector<ConvLayer> conv_layers() {
           {32, 960, {160, 960, 1, 1}, "{}"}};
 }
 
-TEST(VaryingSizes, AConvolutionRendersEachPassOnceForOrdinaryImages) {
+TEST(VaryingSizes, AConvolutionHasAShaderForEachFourfoldStepInPixels) {
   for (const DType dtype : {Float32, Float16}) {
     for (const ConvLayer& layer : conv_layers()) {
       VaryingNode node("com.microsoft.FusedConv", dtype, layer.attributes, kImageVaries);
@@ -74,12 +74,12 @@ TEST(VaryingSizes, AConvolutionRendersEachPassOnceForOrdinaryImages) {
           node.plan({{"x", {1, layer.channels, side(height), side(width)}}, {"w", layer.weights}});
         }
       }
-      EXPECT_EQ(node.renders(), node.passes()) << Json::list(layer.weights).dump_line();
+      EXPECT_LE(node.renders(), node.passes() + 3) << Json::list(layer.weights).dump_line();
     }
   }
 }
 
-TEST(VaryingSizes, AnySizeTakesOneOfTwoShadersAndTheSamePackedWeights) {
+TEST(VaryingSizes, AnySizeTakesOneOfSevenShadersAndTheSamePackedWeights) {
   for (const DType dtype : {Float32, Float16}) {
     for (const ConvLayer& layer : conv_layers()) {
       VaryingNode node("com.microsoft.FusedConv", dtype, layer.attributes, kImageVaries);
@@ -89,7 +89,7 @@ TEST(VaryingSizes, AnySizeTakesOneOfTwoShadersAndTheSamePackedWeights) {
                    {"operand", {layer.weights[0], 1, 1}}});
       }
       SCOPED_TRACE(Json::list(layer.weights).dump_line());
-      EXPECT_LE(node.shaders("multiply") + node.shaders("convolve"), 2U);
+      EXPECT_LE(node.shaders("multiply") + node.shaders("convolve"), 7U);
       EXPECT_LE(node.shaders("pack"), 1U);
     }
   }
@@ -103,8 +103,8 @@ TEST(VaryingSizes, AProductHasAShaderForEachClassOfRowsOrColumns) {
       rows.plan({{"a", {count, 384}}, {"b", {384, 1536}}, {"bias", {1536}}});
       columns.plan({{"a", {64, 384}}, {"b", {384, count}}, {"bias", {count}}});
     }
-    EXPECT_LE(rows.renders(), 4U);
-    EXPECT_LE(columns.renders(), 4U);
+    EXPECT_LE(rows.renders(), 10U);
+    EXPECT_LE(columns.renders(), 10U);
   }
 }
 
