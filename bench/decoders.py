@@ -38,6 +38,7 @@ class Decoder:
     layout: str = "genai"
     # ONNX Runtime's CPU provider refuses norms inside GroupQueryAttention.
     fuses_norms: bool = True
+    evicts: bool = False  # As the builder has it for the CPU.
     last_logits_only: bool = False
     capturable: bool = False  # With no Shape node, so that ONNX Runtime can capture its graph.
 
@@ -185,6 +186,7 @@ class _Writer:
             kv_num_heads=s.kv_heads,
             do_rotary=int(not rotates_apart),
             local_window_size=s.window if kind == "W" else -1,
+            **{"sliding_window_cache": 1} if kind == "W" and s.evicts else {},
         )[0]
         if gated:
             y = self.op("Mul", y, self.op("Sigmoid", gate))

@@ -68,7 +68,8 @@ def write_gguf(s: Decoder, path: Path) -> None:
     }.items():
         layer |= dict.fromkeys(pair, shape)
     shapes = {f"blk.{i}.{name}": layer[name] for i in range(len(s.layers)) for name in layer}
-    shapes |= dict.fromkeys(["token_embd"] + ["output"] * (not s.tied), (s.vocabulary, s.hidden))
+    for name in ["token_embd"] + ["output"] * (not s.tied):
+        shapes[name] = [s.vocabulary, s.hidden]
     blocks = np.random.default_rng(0).integers(0, 256, (65537, 18), np.uint8)
     blocks[:, :2] = np.array([0.004], np.float16).view(np.uint8)  # Each one's scale.
     for name, (rows, *depth) in (shapes | {"output_norm": [s.hidden]}).items():
@@ -93,7 +94,7 @@ def output_of(*command: object) -> str:
 def time_wgk(program: Path, folder: Path, side: str) -> Row:
     results = folder / f"{side}.json"
     profile = output_of(program, "bench", folder, "--json", results, *WGK_OPTIONS[side])
-    row = json.loads(results.read_text(encoding="utf-8"))
+    row: Row = json.loads(results.read_text(encoding="utf-8"))
     rates = {phase: row[f"{phase}_tokens_per_s"] for phase in ("prefill", "decode")}
     return row | rates | {"profile": profile}
 

@@ -260,7 +260,12 @@ class Torch(Side):
         return np.asarray(self.output.cpu())
 
 
-SIDES = {"provider": Provider, "model": Model, "webgpu": Peer, "torch": Torch}
+SIDES: dict[str, Callable[[Case, Path], Side]] = {
+    "provider": Provider,
+    "model": Model,
+    "webgpu": Peer,
+    "torch": Torch,
+}
 _started: dict[Case, Side] = {}
 
 

@@ -22,8 +22,9 @@ std::vector<Axis> axes_of(const Shape& x, const Shape& w, const Json& attributes
     Axis axis{x[a], w[a], item("strides", back, 1), item("dilations", back, 1), 0, 0};
     const int64_t whole = (axis.input - 1) * axis.stride + (axis.kernel - 1) * axis.dilation + 1 +
                           item("output_padding", back, 0);
-    const int64_t same = auto_pad.starts_with("SAME") ? std::min(whole, x[a] * axis.stride) : -1;
-    axis.output = item("output_shape", back, same);
+    const int64_t fallback =
+        auto_pad.starts_with("SAME") ? std::min(whole, x[a] * axis.stride) : -1;
+    axis.output = item("output_shape", back, fallback);
     if (axis.output >= 0) {
       axis.cropped =
           (std::max<int64_t>(whole - axis.output, 0) + (auto_pad == "SAME_UPPER" ? 0 : 1)) / 2;

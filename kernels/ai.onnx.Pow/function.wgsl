@@ -7,6 +7,7 @@ fn PowWithMinus0_5(x: f32) -> f32 { return careful_quotient(1.0, PowWith0_5(x));
 fn PowWith0_5(x: f32) -> f32 { return select(square_root(x), abs(x), is_infinite(x) | (order_of(x) == 0)); }
 
 fn Pow(x: f32, y: f32) -> f32 {
+  if (same_bits(y, 2.0)) { return PowWith2(x); }
   let exponent = clamp(y, -0x1p40f, 0x1p40f);
   let whole = exponent == trunc(exponent);
   if ((whole & (y >= -1.0) & (y <= 16.0)) | (y == 0.5) | is_nan(y)) { return simple_power(x, y); }

@@ -59,7 +59,7 @@ class Conversation:
         said = self._text + self.tokenizer.decode(self.new_tokens)
         goes_on = self.new_tokens and text.startswith(said)
         kept, rest = (self.tokens + self.new_tokens, text[len(said) :]) if goes_on else ([], text)
-        self.tokens = kept + self.tokenizer.encode(rest, add_special_tokens=False)
+        self.tokens = [*kept, *self.tokenizer.encode(rest, add_special_tokens=False)]
         self.new_tokens, self._text = [], text
         return self.tokens
 

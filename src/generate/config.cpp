@@ -1,6 +1,7 @@
 #include "generate/config.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace wgk::generate {
 namespace {
@@ -35,6 +36,16 @@ Config Config::of_genai(const Json& json) {
                 .context_length = size_in(model, {"context_length"}),
                 .head_size = size_in(decoder, {"head_size"})};
   if (config.context_length == 0) model.fail("context_length is missing");
+  // The rotations for a long context then follow those for a short one, in one table.
+  if (const Json* session = decoder.find("session_options")) {
+    for (const Json& providers : session->items_of("provider_options")) {
+      for (const Json& options : providers.members()) {
+        const int64_t rows = std::strtoll(
+            options.string_or("multiRotaryCacheConcatOffset", "").c_str(), nullptr, 10);
+        if (rows > 0) config.context_length = std::min(config.context_length, rows);
+      }
+    }
+  }
   add_end_tokens(model, config.end_tokens);
   const Json& inputs = decoder.at("inputs");
   const Json& outputs = decoder.at("outputs");

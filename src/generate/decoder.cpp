@@ -55,6 +55,9 @@ Decoder::Decoder(const Device& device, graph::Model model, Config config,
     }
   }
   model.outputs = std::move(outputs);
+  keep_whole_caches(model);
+  config_.context_length =
+      std::min(config_.context_length, keep_short_rotations(model).value_or(INT64_MAX));
   const auto mask = position_of(model, model.inputs, config_.mask);
   has_spare_room_ =
       takes_spare_room(model, mask ? model.inputs[*mask] : graph::kAbsent, cache_inputs);
@@ -189,6 +192,7 @@ graph::Feed Decoder::feed_for(size_t input, const Step& step, int64_t width) {
   if (roles_[input] == Role::Lengths) {
     shape = {std::ssize(step.past)};
     std::vector<int32_t> lasts;
+    lasts.reserve(step.past.size());
     for (const int64_t past : step.past) lasts.push_back(static_cast<int32_t>(past + tokens - 1));
     return filled_with(lasts);
   }

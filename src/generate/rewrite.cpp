@@ -69,6 +69,34 @@ void keep_last_position(Model& model, ValueId logits) {
   std::ranges::replace(model.outputs, logits, last);
 }
 
+void keep_whole_caches(Model& model) {
+  for (Node& node : model.nodes) {
+    for (auto& [name, value] : node.attributes) {
+      if (node.op == kAttention && name == "sliding_window_cache") value = 0;
+    }
+  }
+}
+
+std::optional<int64_t> keep_short_rotations(Model& model) {
+  const std::vector<int> producers = model.find_producers();
+  const auto choice = std::ranges::find_if(model.nodes, [&](const Node& node) {
+    return is_one_of(node, {"If"}) && node.inputs.size() == 1 && node.inputs[0] != kAbsent &&
+           producers[node.inputs[0]] >= 0 &&
+           is_one_of(model.nodes[producers[node.inputs[0]]], {"Greater"});
+  });
+  if (choice == model.nodes.end()) return std::nullopt;
+  std::vector<ValueId> tables;  // The cosines and the sines.
+  for (const auto& [branch, table] : choice->tensor_attributes) {
+    const auto& facts = model.values[table].facts;
+    if (branch == "else_branch" && facts && facts->shape.size() == 2) tables.push_back(table);
+  }
+  if (tables.size() != 2 || graph::present(choice->outputs).size() != 2) return std::nullopt;
+  const Node sines{choice->names, "ai.onnx.Identity", 13, {tables[1]}, {choice->outputs[1]}};
+  *choice = {choice->names, "ai.onnx.Identity", 13, {tables[0]}, {choice->outputs[0]}};
+  model.nodes.insert(choice, sines);
+  return model.facts(tables[0]).shape[0];
+}
+
 bool takes_spare_room(const Model& model, ValueId mask, const std::vector<ValueId>& caches) {
   const std::set<size_t> for_caches{kPastKey, kPastValue};
   const std::set<size_t> for_masks{kLengths, kTotal, kBias};

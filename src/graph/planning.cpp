@@ -57,7 +57,7 @@ plan::Request request_for_run(const Model& model, const Node& call) {
 PlanJob::PlanJob(std::shared_ptr<const Op> op, plan::Request request, PreparedRef known)
     : op_(std::move(op)),
       request_(std::move(request)),
-      plan_(std::async(std::launch::deferred, [this, known] {
+      plan_(std::async(std::launch::deferred, [this, known = std::move(known)] {
         return known ? known : op_->state().prepare(request_, true);
       })) {}
 

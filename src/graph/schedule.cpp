@@ -121,7 +121,7 @@ class Scheduler {
     const ValueId input = node.inputs[0];
     const Location source = places_.elements_of(input);
     // Strides may be unable to give a shape that a later node undoes, so the copy is put off.
-    const auto place_elements = [&](const View& view, Shape shape) {
+    const auto place_elements = [&](const View& view, const Shape& shape) {
       places_.learn(node.outputs[0], {facts(input).dtype, shape});
       places_.place(node.outputs[0], source.buffer, view.reshaped(shape).value_or(view));
     };

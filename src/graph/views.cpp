@@ -214,7 +214,8 @@ std::vector<View> split(const Application& node, View view) {
 }
 
 std::vector<View> expand(const Application& node, View source) {
-  return {source.expanded(broadcast(source.shape, sizes_from(required_list(node, 1, "shape"))))};
+  source = source.expanded(broadcast(source.shape, sizes_from(required_list(node, 1, "shape"))));
+  return {std::move(source)};
 }
 
 }  // namespace

@@ -176,8 +176,10 @@ class Importer {
         if (given == scope.attributes.end()) continue;
         attribute = AttributeProto::parse(bytes = given->second);
       }
-      // A tensor stays in the file. Anything else may take forty bytes for each of its own.
-      spend(sizeof attribute + (attribute.tensor ? 0 : sizeof(Value) * bytes.size()));
+      // A tensor or a graph stays in the file. Anything else may take forty bytes for each of its
+      // own.
+      spend(sizeof attribute +
+            (attribute.tensor || attribute.graph ? 0 : sizeof(Value) * bytes.size()));
       attributes.emplace_back(name, std::move(attribute));
       if (messages != nullptr) messages->push_back(bytes);
     }
@@ -214,9 +216,26 @@ class Importer {
             {printable(name), tensor_attribute(*attribute.tensor, node)});
       } else {
         node.obstacle = fmt::format("its attribute {} is a graph or the like", printable(name));
+        if (attribute.graph) add_constant_outputs(*attribute.graph, printable(name), node);
       }
     }
     model_.nodes.push_back(std::move(node));
+  }
+
+  /// Those outputs of a subgraph that are Constant nodes become tensor attributes of its name.
+  void add_constant_outputs(Text message, const std::string& name, graph::Node& node) {
+    spend(message.size() / 16);  // A function may hold it, and be called often.
+    const GraphProto graph = GraphProto::parse(message);
+    if (graph.nodes.size() != graph.outputs.size()) return;
+    for (size_t i = 0; i < graph.nodes.size(); ++i) {
+      const NodeProto inner = NodeProto::parse(graph.nodes[i]);
+      if (inner.op_type != "Constant" || inner.attributes.size() != 1 ||
+          inner.outputs != std::vector{ValueInfoProto::parse(graph.outputs[i]).name})
+        return;
+      count_value();
+      if (const auto tensor = AttributeProto::parse(inner.attributes[0]).tensor)
+        node.tensor_attributes.push_back({name, tensor_attribute(*tensor, node)});
+    }
   }
 
   /// Each call of a function finds the same one.

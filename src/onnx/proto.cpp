@@ -165,6 +165,7 @@ AttributeProto AttributeProto::parse(Text bytes) {
       case 3: integer = field.integer(); break;
       case 4: text = field.text(); break;
       case 5: attribute.tensor = field.text(); break;
+      case 6: attribute.graph = field.text(); break;
       case 7: field.append_to(reals); break;
       case 8: field.append_to(integers); break;
       case 9: field.append_to(texts); break;

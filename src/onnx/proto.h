@@ -43,6 +43,7 @@ struct AttributeProto {
   Text reference;  ///< In a function: the attribute of the caller that it stands for.
   std::optional<Value> value;
   std::optional<Text> tensor;  ///< With neither this nor a value, it is a graph or the like.
+  std::optional<Text> graph;
 };
 
 struct NodeProto {

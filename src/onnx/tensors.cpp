@@ -69,7 +69,8 @@ std::shared_ptr<const graph::Constant> TensorReader::external(const TensorProto&
   return file.constant(file.bytes().substr(offset, length));
 }
 
-graph::ValueId TensorReader::add(const TensorProto& tensor, std::string name, graph::Model& model) {
+graph::ValueId TensorReader::add(const TensorProto& tensor, const std::string& name,
+                                 graph::Model& model) {
   try {
     return model.add_onnx_constant(
         name, tensor.data_type, tensor.dims, [&](DType dtype, uint64_t bytes) {

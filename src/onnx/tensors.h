@@ -21,7 +21,7 @@ class TensorReader {
       : file_(std::move(file)), surroundings_(std::move(surroundings)) {}
 
   /// Adds it as a constant or, if wgk lacks its dtype, as a foreign value.
-  graph::ValueId add(const TensorProto& tensor, std::string name, graph::Model& model);
+  graph::ValueId add(const TensorProto& tensor, const std::string& name, graph::Model& model);
 
  private:
   std::shared_ptr<const graph::Constant> external(const TensorProto& tensor, uint64_t bytes);

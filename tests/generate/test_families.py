@@ -16,7 +16,7 @@ FORMS = {
     "genai": {},
     "f16-last-logits": {"dtype": "float16", "last_logits_only": True, "capturable": True},
     "web": {"layout": "transformers.js"},
-    "unquantised": {"quantized": False},
+    "unquantised": {"quantized": False, "evicts": True},
 }
 
 
@@ -145,7 +145,8 @@ def test_a_model_that_reads_the_length_of_its_past_gets_a_cache_that_grows(tmp_p
         """positions () => () {
             first = Shape<start = 2, end = 3>(past) last = Shape<start = 1>(attention_mask)
             from = Squeeze(first) to = Squeeze(last) one = Constant<value_int = 1>()
-            row = Range(from, to, one) shape = Shape(input_ids) position_ids = Expand(row, shape) }"""
+            row = Range(from, to, one) shape = Shape(input_ids)
+            position_ids = Expand(row, shape) }"""
     ).node
     positions[0].input[0] = "past_key_values.0.key"
     nodes = [*positions, *model.graph.node]
@@ -161,6 +162,29 @@ def test_a_model_that_reads_the_length_of_its_past_gets_a_cache_that_grows(tmp_p
     prompts = [prompt_of(11), prompt_of(2)]
     for prompt, answer in zip(prompts, ours.generate_batch(prompts, max_new_tokens=3), strict=True):
         reference.check_greedy(prompt, answer)
+
+
+def test_a_model_with_two_sets_of_rotations_gets_the_short_context(tmp_path):
+    path = write(replace(LLAMA, context=32), tmp_path / "short")
+    reference = Reference(path, LLAMA.head_size)
+    model = onnx.load(path)
+    attention = next(node for node in model.graph.node if node.op_type == "GroupQueryAttention")
+    names = attention.input[7:9]
+    tables = [each for each in model.graph.initializer if each.name in names]
+    text = "(float[?, ?] c, float[?, ?] s) { c = Constant<value = 0>() s = Constant<value = 0>() }"
+    branch = onnx.parser.parse_graph(f"tables () => {text}")
+    for node, table in zip(branch.node, tables, strict=True):
+        node.attribute[0].CopyFrom(onnx.helper.make_attribute("value", table))
+        model.graph.initializer.remove(table)
+    choice = onnx.helper.make_node("If", ["long"], names, then_branch=branch, else_branch=branch)
+    length = "n = Shape<start = 1>(attention_mask) most = Constant<value_int = 32>()"
+    is_long = onnx.parser.parse_graph(f"g () => () {{ {length} long = Greater(n, most) }}").node
+    model.graph.node.extend([*is_long, choice])
+    onnx.save(model, write(LLAMA, tmp_path / "both"))
+
+    ours = wgk.LanguageModel(tmp_path / "both")
+    assert ours.context_length == 32
+    reference.check_greedy(prompt_of(11), greedy(ours, prompt_of(11), 5))
 
 
 @pytest.mark.parametrize("family", FAMILIES)

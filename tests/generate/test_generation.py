@@ -183,6 +183,6 @@ def test_a_configuration_cannot_name_a_model_outside_its_folder(tiny_folder, tmp
 def test_a_cache_that_cannot_fit_is_an_error_and_the_model_goes_on(tiny_folder):
     folder = tiny_folder(head_size=256, heads=16, kv_heads=16, layers="A", context=10_000)
     model = wgk.LanguageModel(folder, device=wgk.Device(default_limits=True))
-    with pytest.raises(wgk.RequestError, match="room for 9001 tokens.*holds 8192"):
+    with pytest.raises(wgk.RequestError, match=r"room for 9001 tokens.*holds 8192"):
         model.generate([3] * 9000)
     assert len(list(model.generate([3], max_new_tokens=1))) == 1

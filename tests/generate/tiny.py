@@ -60,7 +60,9 @@ class Reference:
 
     @classmethod
     def of(cls, shape, folder):
-        plain = replace(shape, dtype="float32", fuses_norms=False, last_logits_only=False)
+        plain = replace(
+            shape, dtype="float32", fuses_norms=False, evicts=False, last_logits_only=False
+        )
         return cls(write(plain, folder), shape.head_size)
 
     def logits(self, tokens):

@@ -50,7 +50,11 @@ Json random_conv_transpose(Draw& draw, DType dtype) {
   Shape x{draw.between(1, 2), groups * draw.among({1, 3, 8, 12})};
   Shape w{x[1], rows};
   Shape y{x[0], groups * rows};
-  Shape strides, dilations, extra, pads, end_pads;
+  Shape strides;
+  Shape dilations;
+  Shape extra;
+  Shape pads;
+  Shape end_pads;
   const bool pointwise = draw.one_in(4);
   for (int64_t axes = draw.among({1, 2, 2, 3}); axes > 0; --axes) {
     x.push_back(draw.between(1, 6));

@@ -12,7 +12,8 @@ HEADS = """
 
 
 def test_products_of_one_input_become_one(load):
-    text = f"""(float[b, s, 16] x) => (float[b, 2, s, 8] q, float[b, 2, s, 8] k, float[b, 1, s, 8] v) {{
+    text = f"""(float[b, s, 16] x) =>
+        (float[b, 2, s, 8] q, float[b, 2, s, 8] k, float[b, 1, s, 8] v) {{
         {HEADS.format("q", "Add(q0, bias)")} {HEADS.format("k", "Mul(k0, half)")}
         {HEADS.format("v", "Identity(v0)")} }}"""
     weights = {"wq": normal(16, 16), "wk": -normal(16, 16).T, "wv": normal(16, 8)}
@@ -140,7 +141,8 @@ def test_one_index_is_a_view_and_is_checked():
 )
 def test_an_index_from_the_host_is_checked_through_views(indices):
     serialized = model(
-        f"(int64[a, b] ids) => (float[?] y) {{ {indices} g = Gather(table, i) y = Reshape(g, flat) }}",
+        f"""(int64[a, b] ids) => (float[?] y) {{
+            {indices} g = Gather(table, i) y = Reshape(g, flat) }}""",
         table=normal(5, 2),
         flat=np.array([-1]),
         zero=np.array([0]),

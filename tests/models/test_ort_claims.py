@@ -19,7 +19,8 @@ HEAVY_WEIGHTS = normal(256, 256, 5, 5) / 80
 def test_cheap_islands_stay_on_the_cpu_and_one_line_says_why(capfd):
     serialized = model(
         """(float[n, 6] x, double[2] d) => (float[n, 6] y, double[2] e) {
-            a = Relu(x) b = ai.onnx.ml.Binarizer(a) c = Tanh(a) m = Mul(b, c) s = ai.onnx.ml.Binarizer(m) y = Add(s, a)
+            a = Relu(x) b = ai.onnx.ml.Binarizer(a) c = Tanh(a) m = Mul(b, c)
+            s = ai.onnx.ml.Binarizer(m) y = Add(s, a)
             e = Mul(d, d) }"""
     )
     ours = session(serialized, cpu_fallback=True)
@@ -38,7 +39,8 @@ def test_cheap_islands_stay_on_the_cpu_and_one_line_says_why(capfd):
 def test_a_stretch_that_pays_is_claimed():
     serialized = model(
         f"""(float[1, 256, 32, 32] x) => (float[1, 256, 32, 32] y) {{
-            r = Relu(x) h0 = ai.onnx.ml.Binarizer(r) {HEAVY} s = ai.onnx.ml.Binarizer(h8) y = Relu(s) }}""",
+            r = Relu(x) h0 = ai.onnx.ml.Binarizer(r) {HEAVY}
+            s = ai.onnx.ml.Binarizer(h8) y = Relu(s) }}""",
         w=HEAVY_WEIGHTS,
     )
     report = wgk.ort.report(session(serialized, cpu_fallback=True))
@@ -50,7 +52,8 @@ def test_stretches_run_between_nodes_of_the_cpu():
     """The sizes are symbolic, so the claim is for large images and the run can be of small ones."""
     serialized = model(
         f"""(float[n, 256, h, w] x) => (float[n, 256, h, w] y, int64[4] shape) {{
-            h0 = ai.onnx.ml.Binarizer(x) {HEAVY} shape = Shape(h8) s = ai.onnx.ml.Binarizer(h8) y = Add(s, h8) }}""",
+            h0 = ai.onnx.ml.Binarizer(x) {HEAVY} shape = Shape(h8)
+            s = ai.onnx.ml.Binarizer(h8) y = Add(s, h8) }}""",
         w=HEAVY_WEIGHTS,
     )
     ours = session(serialized, cpu_fallback=True)

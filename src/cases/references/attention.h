@@ -60,13 +60,13 @@ struct Attention {
   bool heads_last = false;
   double scale = 1;
   double softcap = 0;
-  std::vector<Mask> masks{};
-  std::function<bool(int64_t batch, int64_t query, int64_t key)> sees{};
+  std::vector<Mask> masks;
+  std::function<bool(int64_t batch, int64_t query, int64_t key)> sees;
   /// What a row gives whose scores are all minus infinity.
   double empty_row = std::numeric_limits<double>::quiet_NaN();
   bool nan_to_zero = false;
   /// By head, or empty: a score with no value.
-  std::vector<double> sinks{};
+  std::vector<double> sinks;
 
   double usual_scale() const { return 1 / std::sqrt(static_cast<double>(q.shape[3])); }
 };

@@ -35,7 +35,7 @@ class Layout {
 
 /// `function`, worked out once for each line: many outputs depend on one.
 template <class Function>
-auto once_for_each_line(Function function) {
+auto once_for_each_line(const Function& function) {
   using Result = decltype(function(int64_t{}));
   return [function, known = std::make_shared<std::unordered_map<int64_t, Result>>()](
              int64_t line) -> const Result& {
