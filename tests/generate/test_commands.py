@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 import wgk as package
 
+ROOT = Path(__file__).resolve().parents[2]
 TEMPLATE = (
     "{% for m in messages %}<{{ m.role }}>{{ m.content }}</s>{% endfor %}"
     "{% if add_generation_prompt %}<assistant>{% endif %}"
@@ -59,6 +61,15 @@ def test_pieces_add_up_to_the_answer_and_the_next_turn_keeps_its_tokens(talker):
     assert said.tokens[: len(before)] == before
 
 
+def test_the_python_of_the_manual(talker, monkeypatch):
+    page = (ROOT / "docs/language-models.md").read_text("utf-8")
+    monkeypatch.chdir(talker.rename(talker.with_name("smollm2")).parent)
+    names = {}
+    exec("\n".join(re.findall(r"```py\n(.*?)```", page, re.S)), names)
+    assert len(names["answers"]) == 2
+    assert names["model"].conversation.new_tokens
+
+
 def test_a_template_cannot_reach_python(talker):
     (talker / "chat_template.jinja").write_text("{{ messages.__class__.__mro__[1].__name__ }}")
     with pytest.raises(package.RequestError, match="unsafe"):
@@ -97,6 +108,6 @@ def test_bench_gives_both_rates(wgk, tiny_folder, tmp_path, batch):
 
 def test_the_cpp_example_gives_the_cpu_s_tokens(tiny, tiny_folder):
     _, reference = tiny()
-    example = Path(__file__).resolve().parents[2] / "build" / "example_generate"
+    example = ROOT / "build" / "example_generate"
     printed = subprocess.check_output([example, tiny_folder(), "5", "17", "90"], text=True)
     reference.check_greedy([5, 17, 90], list(map(int, printed.split())))

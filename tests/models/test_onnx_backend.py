@@ -19,6 +19,8 @@ OPS |= {"Conv"} | VIEWS
 OPS -= {"SimplifiedLayerNormalization"}  # ONNX Runtime's own, in ONNX's domain.
 DTYPES = ("float32", "float16", "int64", "int32", "uint32", "int16", "int8", "uint8", "bool")
 TYPES = {onnx.helper.np_dtype_to_tensor_dtype(np.dtype(name)) for name in DTYPES}
+ONLY_IN_27 = {"CausalConvWithState", "LinearAttention"}
+OPS -= ONLY_IN_27
 NEWEST_OPSET = 24  # ONNX releases newer ones before ONNX Runtime loads them.
 
 # Where ONNX's data and the CPU provider contradict each other, wgk follows one of them.
@@ -76,7 +78,14 @@ def is_for_wgk(case):
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")
-    CASES = [case for case in load_model_tests(kind="node") if is_for_wgk(case)]
+    ALL = load_model_tests(kind="node")
+    CASES = [case for case in ALL if is_for_wgk(case)]
+    LATER = [
+        case
+        for case in ALL
+        if [node.op_type in ONLY_IN_27 for node in case.model.graph.node] == [True]
+        and case.model.opset_import[0].version == 27
+    ]
 
 
 def test_every_op_has_cases():
@@ -105,3 +114,15 @@ def test_onnx_s_data_and_the_cpu_provider_agree_with_wgk(case, load, skip_withou
             expected = map(as_array, outputs) if source == "onnx" else cpu.run(None, feeds)
             for actual, wanted in zip(results, expected, strict=True):
                 np.testing.assert_allclose(actual, wanted, case.rtol, 1e-6, strict=True)
+
+
+@pytest.mark.parametrize("case", LATER, ids=lambda case: case.name)
+def test_ops_that_onnx_runtime_cannot_load_agree_with_onnx_s_data(case, skip_without_f16):
+    half = onnx.TensorProto.FLOAT16 in element_types(case.model.graph)
+    skip_without_f16(half)
+    ((inputs, expected),) = case.data_sets
+    feeds = dict(zip((each.name for each in case.model.graph.input), inputs, strict=True))
+    outputs = run(wgk.Model(case.model.SerializeToString()), feeds)
+    for actual, wanted in zip(outputs, expected, strict=True):
+        room = (2e-3 if half else 2e-5) * np.abs(wanted).max(initial=1)
+        np.testing.assert_allclose(actual, wanted, rtol=0, atol=room, strict=True)
