@@ -16,7 +16,7 @@ test: setup $(VENV)/installed
 	cmake --preset default $(WITH_PYTHON)
 	cmake --build --preset default
 	ctest --preset default --parallel 2
-	$(VENV)/bin/python -m pytest
+	$(VENV)/bin/python -m pytest --numprocesses 2
 
 lint: setup $(VENV)/installed
 	cmake --preset default $(WITH_PYTHON)

@@ -35,7 +35,9 @@ def run(ours, inputs):
 
 def check(ours, serialized, tolerance=2e-5, **inputs):
     """Runs the session, and holds it to the CPU provider's result."""
-    expected = onnxruntime.InferenceSession(serialized).run(None, inputs)
+    options = onnxruntime.SessionOptions()  # The fusion of norms in its 1.30 loses their epsilon.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    expected = onnxruntime.InferenceSession(serialized, options).run(None, inputs)
     for actual, wanted in zip(run(ours, inputs), expected, strict=True):
         scale = np.abs(wanted).max(initial=1, where=np.isfinite(wanted))
         np.testing.assert_allclose(actual, wanted, rtol=0, atol=tolerance * scale, strict=True)

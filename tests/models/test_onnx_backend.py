@@ -35,6 +35,9 @@ FOLLOWS_ONLY = {
     "test_reduce_max_empty_set_bool": "onnx",
     # The CPU provider refuses a mask that is shorter than the keys.
     "test_attention_4d_diff_heads_mask4d_padded_kv": "onnx",
+    # Older releases of the data take the output's size before it is rounded.
+    "test_resize_downsample_scales_linear_align_corners": "cpu",
+    "test_resize_downsample_scales_cubic_align_corners": "cpu",
     # The data counts taps beyond the padding.
     "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True": "cpu",
 }
